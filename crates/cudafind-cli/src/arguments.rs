@@ -1,0 +1,117 @@
+//! The command line.
+
+use crate::commands::{completions::Completions, doctor::Doctor, find::Find, inspect::Inspect};
+use clap::builder::FalseyValueParser;
+use clap::{Args, Parser, Subcommand};
+use cudafind::{Error, Machine, Purpose, Request};
+use std::path::PathBuf;
+
+const EXAMPLES: &str = "\
+Examples:
+  cudafind                              show the toolkit, and why it was selected
+  cudafind find libcudart_static.a      print one path
+  cudafind run -- cmake -B build        run any build against the toolkit
+  cudafind run --install -- make        the same, installing CUDA first if there is none
+  cudafind doctor --log build.log       explain a failed build
+
+Each option that shapes selection has a variable, such as CUDAFIND_TOOLKIT for --toolkit.";
+
+/// Find CUDA, choose pieces that work together, hand them to any build, and say what is wrong
+#[derive(Parser)]
+#[command(name = "cudafind", bin_name = "cudafind", version, after_help = EXAMPLES)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub options: Options,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Show the selected toolkit, why it was selected, and its findings (the default)
+    Show,
+    /// List every install
+    List,
+    Find(Find),
+    Doctor(Doctor),
+    Inspect(Inspect),
+    Completions(Completions),
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Selection and output", args_override_self = true)]
+pub struct Options {
+    /// Use this root or nvcc
+    #[arg(long, global = true, value_name = "PATH")]
+    toolkit: Option<PathBuf>,
+    /// Take only these releases: 12, 12.4, '>=12.4,<13'
+    #[arg(long, global = true, value_name = "SPEC")]
+    cuda: Option<String>,
+    /// Take only a toolkit that has these
+    #[arg(long, global = true, value_name = "NAME,...")]
+    require: Vec<String>,
+    /// The interpreter or environment whose packages count
+    #[arg(long, global = true, value_name = "PATH")]
+    python: Option<PathBuf>,
+    /// Search in the order for building (the default) or for running
+    #[arg(long = "for", global = true, value_name = "build|run")]
+    purpose: Option<Purpose>,
+    /// Decide for a machine with this driver
+    #[arg(long, global = true, value_name = "VERSION")]
+    driver: Option<String>,
+    /// Decide for these GPUs: sm_90, 90, 9.0
+    #[arg(long, global = true, value_name = "ARCH,...")]
+    gpu: Vec<String>,
+    /// Take tools for this machine and libraries for that one
+    #[arg(long, global = true, value_name = "TRIPLE")]
+    target: Option<String>,
+    /// Examine a sysroot or an unpacked image
+    #[arg(long, global = true, value_name = "DIR")]
+    root: Option<PathBuf>,
+    /// Answer from a snapshot
+    #[arg(long, global = true, value_name = "FILE")]
+    replay: Option<PathBuf>,
+    /// Install a toolkit with a compiler if none meets the request
+    #[arg(long, global = true, env = "CUDAFIND_INSTALL", hide_env = true, value_parser = FalseyValueParser::new())]
+    pub install: bool,
+    /// Say why each candidate was taken or refused, on standard error
+    #[arg(long, global = true)]
+    pub explain: bool,
+    /// Fail on warnings too
+    #[arg(long, global = true, env = "CUDAFIND_STRICT", hide_env = true, value_parser = FalseyValueParser::new())]
+    pub strict: bool,
+    /// Print one JSON document
+    #[arg(long, global = true)]
+    pub json: bool,
+}
+
+impl Options {
+    pub fn request(&self) -> Request {
+        fn apply<'a, T: 'a>(
+            request: Request,
+            values: impl IntoIterator<Item = &'a T>,
+            set: fn(Request, &'a T) -> Request,
+        ) -> Request {
+            values.into_iter().fold(request, set)
+        }
+        let request = apply(Request::new(), &self.toolkit, Request::toolkit);
+        let request = apply(request, &self.cuda, Request::cuda);
+        let request = apply(request, &self.require, |request, names| request.require(names));
+        let request = apply(request, &self.python, Request::python);
+        let request = apply(request, &self.purpose, |request, purpose| request.purpose(*purpose));
+        let request = apply(request, &self.driver, Request::driver);
+        let request = apply(request, &self.gpu, Request::gpu);
+        let request = apply(request, &self.target, Request::target);
+        let request = apply(request, &self.root, Request::root);
+        apply(request, &self.replay, Request::replay)
+    }
+
+    /// The machine that every command starts from.
+    pub fn machine(&self) -> Result<Machine, Error> {
+        let machine = self.request().machine()?;
+        if self.explain {
+            crate::commands::list::explain(&machine);
+        }
+        Ok(machine)
+    }
+}

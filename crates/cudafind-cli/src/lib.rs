@@ -1,0 +1,31 @@
+//! The `cudafind` command, as a function, so that the Python package can offer it too.
+
+mod arguments;
+mod commands;
+mod report;
+
+use arguments::{Arguments, Command};
+use clap::Parser;
+use report::Report;
+use std::ffi::OsString;
+
+/// Runs the command line `words`, whose first is the program's name, and returns its exit status.
+pub fn main(words: Vec<OsString>) -> u8 {
+    let Arguments { command, options } = match Arguments::try_parse_from(words) {
+        Ok(arguments) => arguments,
+        Err(usage) => {
+            // A closed pipe is the reader's choice.
+            let _ = usage.print();
+            return if usage.use_stderr() { report::USAGE } else { 0 };
+        }
+    };
+    let outcome = match command.unwrap_or(Command::Show) {
+        Command::Show => commands::show::run(&options),
+        Command::List => commands::list::run(&options),
+        Command::Find(find) => find.run(&options),
+        Command::Doctor(doctor) => doctor.run(&options),
+        Command::Inspect(inspect) => inspect.run(&options),
+        Command::Completions(completions) => Ok(completions.run()),
+    };
+    outcome.unwrap_or_else(Report::from).deliver(&options)
+}

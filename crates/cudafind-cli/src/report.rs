@@ -1,0 +1,133 @@
+//! What a command has to say, and how that becomes output and an exit status.
+
+use crate::arguments::Options;
+use anstyle::{AnsiColor, Style};
+use cudafind::{Error, Finding, Severity, text};
+use serde_json::{Value, json};
+use std::ffi::OsStr;
+use std::io::{self, Write};
+
+const FAILED: u8 = 1;
+pub const USAGE: u8 = 2;
+
+pub const BOLD: Style = Style::new().bold();
+
+#[derive(Default)]
+pub struct Report {
+    /// The fields of the JSON document, besides `schema` and `findings`.
+    fields: Value,
+    /// For a person. It may have colours, and user text in it has been made printable.
+    text: String,
+    /// For a program, byte for byte.
+    data: Vec<u8>,
+    findings: Vec<Finding>,
+    /// Whether the findings are the answer, so that they go to standard output and an error among them fails.
+    is_verdict: bool,
+    status: u8,
+}
+
+impl Report {
+    pub fn new(fields: Value, findings: Vec<Finding>) -> Self {
+        Self { fields, findings, ..Self::default() }
+    }
+
+    pub fn line(mut self, line: impl AsRef<str>) -> Self {
+        self.text.extend([line.as_ref(), "\n"]);
+        self
+    }
+
+    pub fn table(self, indent: &str, rows: &[Vec<String>]) -> Self {
+        text::aligned(rows).iter().fold(self, |report, row| report.line(format!("{indent}{row}").trim_end()))
+    }
+
+    /// Ends the output with a line that a script will read.
+    pub fn data(self, data: impl AsRef<OsStr>) -> Self {
+        Self { data: [data.as_ref().as_encoded_bytes(), b"\n"].concat(), ..self }
+    }
+
+    pub fn verdict(self) -> Self {
+        Self { is_verdict: true, ..self }
+    }
+
+    pub fn failed_if(self, failed: bool) -> Self {
+        Self { status: if failed { FAILED } else { self.status }, ..self }
+    }
+
+    /// The exit status that it stands for.
+    pub fn status(&self, options: &Options) -> u8 {
+        let worst = self.findings.iter().map(|finding| finding.severity).max();
+        let fails = options.strict && worst >= Some(Severity::Warning)
+            || self.is_verdict && worst == Some(Severity::Error);
+        self.status.max(if fails { FAILED } else { 0 })
+    }
+
+    pub fn deliver(self, options: &Options) -> u8 {
+        let status = self.status(options);
+        match if options.json && status != USAGE { self.write_json() } else { self.write_text() } {
+            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+                let _ = writeln!(io::stderr(), "error: cannot write the answer: {error}");
+                FAILED
+            }
+            _ => status,
+        }
+    }
+
+    fn write_json(self) -> io::Result<()> {
+        let mut document = self.fields;
+        (document["schema"], document["findings"]) = (json!(1), json!(self.findings));
+        io::stdout().write_all(format!("{document:#}\n").as_bytes())
+    }
+
+    fn write_text(self) -> io::Result<()> {
+        let findings: String = self.findings.iter().map(coloured).collect();
+        let (before, after) =
+            if self.is_verdict { (self.text + &findings, String::new()) } else { (self.text, findings) };
+        if !before.is_empty() {
+            anstream::stdout().write_all(before.as_bytes())?;
+        }
+        say(&after);
+        // Terminals obey the escapes that a path may hold. Pipes get its exact bytes.
+        let is_dangerous =
+            self.data.iter().any(|&byte| byte == 0x1b) && io::IsTerminal::is_terminal(&io::stdout());
+        let shown = || {
+            String::from_utf8_lossy(&self.data)
+                .lines()
+                .map(|line| text::printable(line) + "\n")
+                .collect::<String>()
+                .into_bytes()
+        };
+        io::stdout().write_all(&if is_dangerous { shown() } else { self.data.clone() })?;
+        io::stdout().flush()
+    }
+}
+
+impl From<Error> for Report {
+    fn from(error: Error) -> Self {
+        Self {
+            status: if error.is_usage() { USAGE } else { FAILED },
+            ..Self::new(json!({}), error.findings().to_vec())
+        }
+    }
+}
+
+/// Writes to standard error, which may be closed.
+pub fn say(text: &str) {
+    if !text.is_empty() {
+        let _ = anstream::stderr().write_all(text.as_bytes());
+    }
+}
+
+pub fn coloured(finding: &Finding) -> String {
+    let colour = match finding.severity {
+        Severity::Error => AnsiColor::Red,
+        Severity::Warning => AnsiColor::Yellow,
+        Severity::Note => AnsiColor::Cyan,
+    };
+    let style = colour.on_default().bold();
+    format!("{style}{}[{}]{style:#}: {}\n", finding.severity, finding.code, finding.body())
+}
+
+/// A value that may be unknown, for a table.
+pub fn or_unknown(value: Option<impl ToString>) -> String {
+    value.map_or("?".to_owned(), |value| value.to_string())
+}

@@ -1,0 +1,74 @@
+//! How each system spells the file of a piece.
+
+use super::{Kind, Piece, pieces};
+use crate::host::Filter;
+use crate::{Target, Version};
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+/// The shared libraries of the catalog, in a directory that may hold thousands of others.
+pub(crate) static LIBRARIES: Filter =
+    Filter { name: "libraries", keep: |name| LibraryName::parse(name).is_some() };
+
+static BY_STEM: LazyLock<HashMap<String, Piece>> = LazyLock::new(|| {
+    let shared = pieces().filter(|piece| piece.kind == Kind::Shared);
+    shared.map(|piece| (piece.component.stem.to_ascii_lowercase(), piece)).collect()
+});
+
+/// The file name of a shared library in the catalog.
+pub(crate) struct LibraryName {
+    pub piece: Piece,
+    /// The numbers in the name: a soname's, or the whole version.
+    pub version: Option<Version>,
+    pub windows: bool,
+}
+
+impl LibraryName {
+    pub fn parse(name: &str) -> Option<Self> {
+        if let Some((stem, rest)) = name.strip_prefix("lib").and_then(|name| name.split_once(".so")) {
+            let version = if rest.is_empty() { None } else { Some(rest.strip_prefix('.')?.parse().ok()?) };
+            return Some(Self { piece: *BY_STEM.get(&stem.to_ascii_lowercase())?, version, windows: false });
+        }
+        let name = name.to_ascii_lowercase();
+        let name = name.strip_suffix(".dll")?;
+        let stem =
+            name.trim_end_matches(|character: char| character.is_ascii_digit() || "._".contains(character));
+        let piece = match stem {
+            "nvcuda" => BY_STEM.get("cuda"),
+            "nvml" => BY_STEM.get("nvidia-ml"),
+            _ => BY_STEM.get(stem),
+        };
+        let numbers = name[stem.len()..].trim_start_matches("64").trim_start_matches('_');
+        // `nvrtc64_120_0` and `nvrtc-builtins64_131` pack a major and a minor.
+        let version = Version::leading(numbers).map(|version| match version.major() {
+            packed @ 100..1000 => Version::from_numbers(packed / 10, &[packed % 10]),
+            _ => version,
+        });
+        Some(Self { piece: *piece?, version, windows: true })
+    }
+}
+
+impl Piece {
+    pub fn archive_stem(self) -> String {
+        match self.component.archive {
+            "" => format!("{}_static", self.component.stem),
+            stem => stem.to_owned(),
+        }
+    }
+
+    /// The file's name, without a version. For an include directory, the header that marks it.
+    pub fn file_name(self, target: Target) -> String {
+        let stem = self.component.stem;
+        match (self.kind, target.is_windows()) {
+            (Kind::Tool, _) => target.executable(stem),
+            (Kind::Shared | Kind::Stub, false) => format!("lib{stem}.so"),
+            (Kind::Shared, true) if stem == "cuda" => "nvcuda.dll".to_owned(),
+            (Kind::Shared, true) => format!("{}.dll", self.component.name),
+            (Kind::Stub, true) => format!("{}.lib", self.component.name),
+            (Kind::Static, false) => format!("lib{}.a", self.archive_stem()),
+            (Kind::Static, true) => format!("{}.lib", self.archive_stem()),
+            (Kind::Bitcode, _) => format!("lib{stem}.bc"),
+            (Kind::Include, _) => self.component.headers.iter().next().unwrap_or_default().to_owned(),
+        }
+    }
+}

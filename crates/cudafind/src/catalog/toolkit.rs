@@ -1,0 +1,156 @@
+//! The components that are released as the CUDA toolkit and its driver.
+
+use super::Kind::{Include, Shared, Static, Stub};
+use super::Numbering::{self, Majors, Unrelated};
+use super::Stamp::{
+    DeviceCode, DeviceCodeMajor, JitLinkImports, LateReleaseString, NvrtcVersion, ReleaseString,
+    RuntimeConstant,
+};
+use super::{Component, Family, Tie, Words, archive, bitcode, headers, library, part, tool};
+
+const RUNTIME_HEADERS: &str = "cuda_runtime.h cuda_runtime_api.h cuComplex.h builtin_types.h channel_descriptor.h \
+    cooperative_groups.h device_functions.h device_launch_parameters.h driver_types.h library_types.h \
+    math_constants.h mma.h vector_functions.h vector_types.h";
+
+const fn released(name: &'static str, tie: Tie, members: &'static [Component]) -> Family {
+    Family::new(name, tie, Numbering::Release, members)
+}
+
+const fn standalone(package: &'static str, wheel: &'static str, members: &'static [Component]) -> Family {
+    Family::new(members[0].name, Tie::Standalone, Unrelated, members).packages(
+        package,
+        wheel,
+        "nvidia/cuda_nvcc",
+    )
+}
+
+const fn npp(name: &'static str) -> Component {
+    part(name).needs("nppc")
+}
+
+#[rustfmt::skip]
+pub(super) static FAMILIES: &[Family] = &[
+    released("the compiler", Tie::Compiler, &[
+        tool("nvcc").stamp(ReleaseString),
+        tool("cicc").stamp(LateReleaseString),
+        tool("cudafe++").stamp(ReleaseString),
+        tool("fatbinary").stamp(ReleaseString),
+        tool("bin2c"),
+        tool("__nvcc_device_query"),
+    ]).packages("cuda-nvcc", "nvidia-cuda-nvcc", "nvidia/cuda_nvcc").subdirs("nvvm"),
+    released("ptxas", Tie::AfterCompiler, &[tool("ptxas").stamp(ReleaseString)])
+        .packages("cuda-nvcc", "nvidia-cuda-nvcc", "nvidia/cuda_nvcc"),
+    released("nvlink", Tie::AfterCompiler, &[tool("nvlink").stamp(ReleaseString)])
+        .packages("cuda-nvcc", "nvidia-cuda-nvcc", "nvidia/cuda_nvcc"),
+    released("the runtime", Tie::Release, &[
+        Component { headers: Words(RUNTIME_HEADERS), ..Component::new("cudart", &[Shared, Include, Stub]) }
+            .aliases("runtime cuda_runtime").stamp(RuntimeConstant),
+        headers("cuda", "cuda.h"),
+    ]).packages("cuda-cudart", "nvidia-cuda-runtime", "nvidia/cuda_runtime")
+        .version_macros("cuda_runtime_api.h CUDART_VERSION"),
+    released("the static runtime", Tie::Archive, &[Component::new("cudart", &[Static]).stamp(RuntimeConstant)])
+        .packages("cuda-cudart", "nvidia-cuda-runtime", "nvidia/cuda_runtime"),
+    released("the device runtime", Tie::Archive, &[archive("cudadevrt", "cudadevrt").stamp(DeviceCode)])
+        .packages("cuda-cudart", "nvidia-cuda-runtime", "nvidia/cuda_runtime"),
+    released("culibos", Tie::Archive, &[archive("culibos", "culibos")])
+        .packages("cuda-culibos", "nvidia-cuda-culibos", "nvidia/cuda_runtime"),
+    released("the compiler's headers", Tie::Release, &[headers("crt", "crt/host_config.h crt/")])
+        .packages("cuda-crt", "nvidia-cuda-crt", "nvidia/cuda_nvcc"),
+    released("nvcc's headers", Tie::WithCompiler, &[headers("nvcc", "fatbinary_section.h")])
+        .packages("cuda-nvcc", "nvidia-cuda-nvcc", "nvidia/cuda_nvcc"),
+    Family::new("CCCL", Tie::Release, Unrelated, &[
+        headers("cccl", "cuda/std/version cuda/ cub/ thrust/ nv/").aliases("cub thrust libcudacxx"),
+    ]).packages("cuda-cccl", "nvidia-cuda-cccl", "nvidia/cuda_cccl").since(10, 2),
+    released("NVVM", Tie::WithCompiler, &[library("nvvm", "nvvm.h").stamp(ReleaseString)])
+        .packages("cuda-nvvm", "nvidia-nvvm", "nvidia/cuda_nvcc").subdirs("nvvm"),
+    released("libdevice", Tie::WithCompiler, &[bitcode("libdevice", "device.10").aliases("device").witness("nvvm")])
+        .packages("cuda-nvvm", "nvidia-nvvm", "nvidia/cuda_nvcc").subdirs("nvvm"),
+    released("NVRTC", Tie::Major, &[
+        library("nvrtc", "nvrtc.h").needs("nvrtc-builtins").stamp(NvrtcVersion),
+        part("nvrtc-builtins"),
+    ]).packages("cuda-nvrtc", "nvidia-cuda-nvrtc", "nvidia/cuda_nvrtc"),
+    released("nvJitLink", Tie::JitLinker, &[library("nvJitLink", "nvJitLink.h").stamp(ReleaseString)])
+        .packages("libnvjitlink", "nvidia-nvjitlink", "nvidia/nvjitlink").since(12, 0),
+    released("nvFatbin", Tie::Major, &[library("nvfatbin", "nvFatbin.h")])
+        .packages("libnvfatbin", "nvidia-nvfatbin", "nvidia/nvfatbin").since(12, 4),
+    released("the PTX compiler library", Tie::AfterCompiler, &[
+        Component { headers: Words("nvPTXCompiler.h"), ..Component::new("nvptxcompiler", &[Static, Include]) },
+    ]).packages("libnvptxcompiler", "nvidia-nvptxcompiler", "nvidia/cuda_nvcc").since(11, 1),
+    released("the driver stub", Tie::DriverStub, &[Component::new("cuda", &[Stub])])
+        .packages("cuda-driver", "", "nvidia/cuda_runtime"),
+    released("NVML", Tie::Major, &[
+        Component { headers: Words("nvml.h"), ..Component::new("nvml", &[Include, Stub]) }.stem("nvidia-ml"),
+    ]).packages("cuda-nvml", "nvidia-nvml-dev", "nvidia/nvml_dev"),
+    Family::new("the driver", Tie::Driver, Unrelated, &[
+        Component::new("cuda", &[Shared]).aliases("driver cuda_driver nvcuda"),
+        Component::new("nvml", &[Shared]).stem("nvidia-ml"),
+        Component::new("nvcudla", &[Shared]),
+    ]),
+    Family::new("cuBLAS", Tie::Major, Numbering::Major, &[
+        library("cublas", "cublas.h").needs("cublasLt"),
+        library("cublasLt", "cublasLt.h"),
+        library("nvblas", "nvblas.h").needs("cublas cublasLt"),
+    ]).packages("libcublas", "nvidia-cublas", "nvidia/cublas")
+        .version_macros("cublas_api.h CUBLAS_VER_MAJOR CUBLAS_VER_MINOR CUBLAS_VER_PATCH CUBLAS_VER_BUILD"),
+    Family::new("cuFFT", Tie::Major, Majors([&[10], &[10], &[11], &[12]]), &[
+        library("cufft", "cufft.h"),
+        library("cufftw", "cufftw.h").needs("cufft"),
+        archive("cufft_static_nocallback", "cufft_static_nocallback"),
+    ]).packages("libcufft", "nvidia-cufft", "nvidia/cufft")
+        .version_macros("cufft.h CUFFT_VER_MAJOR CUFFT_VER_MINOR CUFFT_VER_PATCH CUFFT_VER_BUILD"),
+    Family::new("cuRAND", Tie::Major, Majors([&[10], &[10], &[10], &[10, 11]]), &[
+        library("curand", "curand.h").stamp(DeviceCodeMajor),
+    ]).packages("libcurand", "nvidia-curand", "nvidia/curand")
+        .version_macros("curand.h CURAND_VER_MAJOR CURAND_VER_MINOR CURAND_VER_PATCH CURAND_VER_BUILD"),
+    Family::new("cuSOLVER", Tie::Major, Majors([&[10], &[10, 11], &[11], &[12]]), &[
+        library("cusolver", "cusolverDn.h").needs("nvJitLink? cusparse? cublasLt cublas"),
+        library("cusolverMg", "cusolverMg.h").needs("nvJitLink? cublasLt cublas"),
+        archive("cusolver_lapack", "cusolver_lapack_static"),
+        archive("cusolver_metis", "cusolver_metis_static"),
+        archive("lapack", "lapack_static"),
+        archive("metis", "metis_static"),
+    ]).packages("libcusolver", "nvidia-cusolver", "nvidia/cusolver")
+        .version_macros("cusolver_common.h CUSOLVER_VER_MAJOR CUSOLVER_VER_MINOR CUSOLVER_VER_PATCH CUSOLVER_VER_BUILD"),
+    Family::new("cuSPARSE", Tie::Major, Majors([&[10], &[11], &[12], &[12]]), &[
+        library("cusparse", "cusparse.h").needs("nvJitLink").stamp(JitLinkImports),
+    ]).packages("libcusparse", "nvidia-cusparse", "nvidia/cusparse")
+        .version_macros("cusparse.h CUSPARSE_VER_MAJOR CUSPARSE_VER_MINOR CUSPARSE_VER_PATCH CUSPARSE_VER_BUILD"),
+    Family::new("NPP", Tie::Major, Numbering::Major, &[
+        part("nppc"), headers("npp", "npp.h"),
+        npp("nppial"), npp("nppicc"), npp("nppicom"), npp("nppidei"), npp("nppif"), npp("nppig"), npp("nppim"),
+        npp("nppist"), npp("nppisu"), npp("nppitc"), npp("npps"),
+    ]).packages("libnpp", "nvidia-npp", "nvidia/npp")
+        .version_macros("npp.h NPP_VER_MAJOR NPP_VER_MINOR NPP_VER_PATCH NPP_VER_BUILD"),
+    Family::new("nvJPEG", Tie::Major, Numbering::Major, &[library("nvjpeg", "nvjpeg.h")])
+        .packages("libnvjpeg", "nvidia-nvjpeg", "nvidia/nvjpeg")
+        .version_macros("nvjpeg.h NVJPEG_VER_MAJOR NVJPEG_VER_MINOR NVJPEG_VER_PATCH NVJPEG_VER_BUILD"),
+    Family::new("cuFile", Tie::Major, Unrelated, &[library("cufile", "cufile.h"), part("cufile_rdma")])
+        .packages("libcufile", "nvidia-cufile", "nvidia/cufile").since(11, 4),
+    Family::new("cuDLA", Tie::Major, Unrelated, &[library("cudla", "cudla.h")])
+        .packages("libcudla", "nvidia-cudla", ""),
+    released("CUPTI", Tie::Major, &[
+        library("cupti", "cupti.h"),
+        library("nvperf_host", "nvperf_host.h"),
+        part("nvperf_target"), part("checkpoint"), part("pcsamplingutil"),
+    ]).packages("cuda-cupti", "nvidia-cuda-cupti", "nvidia/cuda_cupti").subdirs("extras/CUPTI"),
+    released("NVTX", Tie::Major, &[headers("nvtx3", "nvtx3/nvToolsExt.h nvtx3/").aliases("nvtx")])
+        .packages("cuda-nvtx", "nvidia-nvtx", "nvidia/nvtx"),
+    Family::new("nvToolsExt", Tie::Major, Unrelated, &[library("nvToolsExt", "nvToolsExt.h")])
+        .packages("cuda-nvtx", "nvidia-nvtx", "nvidia/nvtx").removed(12, 9, "the header-only nvtx3"),
+    released("the profiler API", Tie::Major, &[headers("profiler", "cuda_profiler_api.h cudaProfiler.h")])
+        .packages("cuda-profiler-api", "nvidia-cuda-profiler-api", "nvidia/cuda_profiler_api nvidia/cuda_runtime"),
+    released("cufilt", Tie::Major, &[archive("cufilt", "cufilt")])
+        .packages("cuda-cuxxfilt", "nvidia-cuda-cuxxfilt", "nvidia/cuda_cuxxfilt").since(11, 4),
+    standalone("cuda-cuobjdump", "nvidia-cuda-cuobjdump", &[tool("cuobjdump").stamp(ReleaseString)]),
+    standalone("cuda-nvdisasm", "nvidia-cuda-nvdisasm", &[tool("nvdisasm").stamp(ReleaseString)]),
+    standalone("cuda-nvprune", "", &[tool("nvprune").stamp(ReleaseString)]),
+    standalone("cuda-cuxxfilt", "nvidia-cuda-cuxxfilt", &[tool("cu++filt")]),
+    standalone("cuda-gdb", "", &[tool("cuda-gdb"), tool("cuda-gdbserver")]),
+    standalone("cuda-sanitizer-api", "nvidia-cuda-sanitizer-api", &[tool("compute-sanitizer")])
+        .subdirs("compute-sanitizer"),
+    standalone("cuda-nvprof", "", &[tool("nvprof")]).removed(13, 0, "nsys or ncu"),
+    standalone("nsight-systems", "", &[tool("nsys"), tool("nsight-sys")])
+        .packages("nsight-systems", "", "nvidia/nsight_systems"),
+    standalone("nsight-compute", "", &[tool("ncu"), tool("nsight-compute")])
+        .packages("nsight-compute", "", "nvidia/nsight_compute"),
+];

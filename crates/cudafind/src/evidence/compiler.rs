@@ -1,0 +1,32 @@
+//! The version of gcc or clang, without running it.
+
+use super::elf::Elf;
+use crate::host::{Bytes, Defect, Probe};
+use crate::{Vendor, Version};
+
+pub(crate) struct CompilerVersion(pub Vendor);
+
+impl Probe for CompilerVersion {
+    type Fact = Option<Version>;
+
+    fn key(&self) -> String {
+        format!("{} version", self.0)
+    }
+
+    fn read(&self, file: Bytes) -> Result<Option<Version>, Defect> {
+        let elf = Elf::parse(file)?;
+        if self.0 == Vendor::Clang {
+            // The driver holds no version, but the library that it needs is named after one.
+            let needed = elf.dynamic().unwrap_or_default().needed;
+            return Ok(needed
+                .iter()
+                .find_map(|name| Version::leading(name.strip_prefix("libclang-cpp.so.")?)));
+        }
+        // Not `.comment`, which names the compiler that built this one.
+        let constants = elf.section(".rodata").map(|constants| constants.text(2048)).unwrap_or_default();
+        Ok(constants
+            .split('\0')
+            .filter_map(|text| text.parse::<Version>().ok())
+            .find(|version| version.len() == 3))
+    }
+}

@@ -1,0 +1,99 @@
+//! The system calls behind a live host.
+
+use super::bytes::Source;
+use super::{Defect, Filter, Listing, Node};
+use std::cell::RefCell;
+use std::fs::{self, File};
+use std::io;
+use std::path::Path;
+
+/// The most entries that are read from one directory.
+const MAX_ENTRIES: usize = 1_000_000;
+
+pub(super) fn node(path: &Path) -> Node {
+    match fs::symlink_metadata(path) {
+        Ok(metadata) if metadata.is_dir() => Node::Dir,
+        Ok(metadata) if metadata.is_file() => {
+            Node::File { size: metadata.len(), executable: executable(&metadata) }
+        }
+        Ok(metadata) if metadata.is_symlink() => fs::read_link(path).map_or(Node::Missing, Node::Link),
+        Ok(_) => Node::Special,
+        Err(error) if defect(&error) == Defect::Missing => Node::Missing,
+        Err(_) => Node::Denied,
+    }
+}
+
+#[cfg(unix)]
+fn executable(metadata: &fs::Metadata) -> bool {
+    std::os::unix::fs::MetadataExt::mode(metadata) & 0o111 != 0
+}
+
+#[cfg(not(unix))]
+fn executable(_: &fs::Metadata) -> bool {
+    true
+}
+
+fn defect(error: &io::Error) -> Defect {
+    use io::ErrorKind::{InvalidFilename, InvalidInput, NotADirectory, NotFound};
+    let missing = matches!(error.kind(), NotFound | NotADirectory | InvalidFilename | InvalidInput);
+    if missing { Defect::Missing } else { Defect::Unreadable }
+}
+
+pub(super) fn list(dir: &Path, filter: &Filter) -> Result<Listing, Defect> {
+    let mut names = Vec::new();
+    for (count, entry) in fs::read_dir(dir).map_err(|error| defect(&error))?.enumerate() {
+        if count == MAX_ENTRIES {
+            return Err(Defect::TooLarge);
+        }
+        let name = entry.map_err(|error| defect(&error))?.file_name();
+        if (filter.keep)(&name.to_string_lossy()) {
+            names.push(name);
+        }
+    }
+    names.sort();
+    Ok(names.into())
+}
+
+/// A file that serves small neighbouring reads from one system call.
+pub(super) struct OpenFile {
+    file: File,
+    window: RefCell<(u64, Vec<u8>)>,
+}
+
+const WINDOW: usize = 4096;
+
+impl OpenFile {
+    pub fn open(path: &Path) -> Result<Self, Defect> {
+        let mut options = File::options();
+        // O_NONBLOCK: a file that became a FIFO since it was examined must not hang the search.
+        #[cfg(target_os = "linux")]
+        std::os::unix::fs::OpenOptionsExt::custom_flags(&mut options, 0o4000);
+        let file = options.read(true).open(path).map_err(|error| defect(&error))?;
+        Ok(Self { file, window: RefCell::default() })
+    }
+
+    fn read_directly(&self, offset: u64, buffer: &mut [u8]) -> usize {
+        #[cfg(unix)]
+        let read = std::os::unix::fs::FileExt::read_at(&self.file, buffer, offset);
+        #[cfg(windows)]
+        let read = std::os::windows::fs::FileExt::seek_read(&self.file, buffer, offset);
+        read.unwrap_or(0)
+    }
+}
+
+impl Source for OpenFile {
+    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> usize {
+        if buffer.len() > WINDOW {
+            return self.read_directly(offset, buffer);
+        }
+        let (start, window) = &mut *self.window.borrow_mut();
+        if offset < *start || offset + buffer.len() as u64 > *start + window.len() as u64 {
+            // Start a little early: an ELF file keeps its section names just before their table.
+            *start = offset.saturating_sub((WINDOW - buffer.len()).min(512) as u64);
+            window.resize(WINDOW, 0);
+            let read = self.read_directly(*start, window);
+            window.truncate(read);
+        }
+        window.as_slice().read_at(offset - *start, buffer)
+    }
+}

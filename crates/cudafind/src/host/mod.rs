@@ -1,0 +1,85 @@
+//! The only way that discovery touches a machine: this one, a sysroot on it, or a recorded one.
+//!
+//! The host remembers all that it reads. That one record saves repeated reads, and gives Cargo's
+//! rerun lines and snapshots.
+
+mod bytes;
+mod disk;
+pub(crate) mod marks;
+mod paths;
+mod probe;
+#[cfg(feature = "serde")]
+pub(crate) mod snapshot;
+mod variables;
+
+pub(crate) use bytes::Bytes;
+pub(crate) use paths::{Filter, Node};
+pub(crate) use probe::{Defect, Fact, Probe};
+pub(crate) use variables::split_list;
+
+use crate::Target;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, MutexGuard};
+
+pub(crate) type Variables = BTreeMap<OsString, OsString>;
+
+/// The names in a directory that passed a filter, sorted.
+pub(crate) type Listing = Arc<[OsString]>;
+
+pub(crate) struct Host {
+    pub platform: Target,
+    /// A sysroot that holds every path examined.
+    root: Option<PathBuf>,
+    variables: Variables,
+    /// The values that variables had before `run` or `env` changed them.
+    unmarked: BTreeMap<OsString, Option<OsString>>,
+    /// Whether the record is all there is.
+    replaying: bool,
+    record: Mutex<Record>,
+}
+
+/// Keyed by `OsString`, because hashing a `Path` parses it.
+#[derive(Default)]
+pub(crate) struct Record {
+    pub variables: BTreeSet<String>,
+    pub current_dir: Option<PathBuf>,
+    pub nodes: HashMap<OsString, Node>,
+    pub listings: HashMap<(OsString, std::borrow::Cow<'static, str>), Result<Listing, Defect>>,
+    pub facts: HashMap<(OsString, String), Result<Arc<dyn Fact>, Defect>>,
+    resolved: HashMap<OsString, paths::Resolved>,
+}
+
+impl Host {
+    pub fn new(variables: Variables) -> Self {
+        let platform = Target::native();
+        let normal = |name: OsString| if platform.is_windows() { name.to_ascii_uppercase() } else { name };
+        let variables = variables.into_iter().map(|(name, value)| (normal(name), value)).collect();
+        Self::assemble(platform, variables, Record::default())
+    }
+
+    fn assemble(platform: Target, variables: Variables, record: Record) -> Self {
+        let unmarked = marks::undo(&variables);
+        Self { platform, root: None, variables, unmarked, replaying: false, record: Mutex::new(record) }
+    }
+
+    #[cfg(not(feature = "serde"))]
+    pub fn replay(_: &std::path::Path) -> Result<Self, crate::Error> {
+        Err(crate::Error::failed("replaying a snapshot needs cudafind's `serde` feature"))
+    }
+
+    /// Confines the host to `root`, which must be resolved already.
+    pub fn inside(self, root: PathBuf) -> Self {
+        self.record().resolved.clear();
+        Self { root: root.parent().is_some().then_some(root), ..self }
+    }
+
+    pub fn root(&self) -> Option<&std::path::Path> {
+        self.root.as_deref()
+    }
+
+    pub fn record(&self) -> MutexGuard<'_, Record> {
+        self.record.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+    }
+}

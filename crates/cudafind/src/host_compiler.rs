@@ -1,0 +1,260 @@
+//! The C++ compiler that nvcc runs, and whether nvcc accepts it.
+
+use crate::catalog::{Kind, releases};
+use crate::evidence::compiler::CompilerVersion;
+use crate::evidence::header::HostConfig;
+use crate::evidence::profile::Profile;
+use crate::host::{Filter, Host};
+use crate::resolve::Set;
+use crate::sources::nvcc::{self, Command};
+use crate::sources::variables::COMPILER_VARIABLES;
+use crate::text::{file_name, os_string, split_words};
+use crate::{Layout, Release, Version};
+use std::ffi::OsString;
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+
+named_enum! {
+    /// Who makes a host compiler.
+    pub enum Vendor {
+        Gcc = "gcc",
+        Clang = "clang",
+        Msvc = "MSVC",
+    }
+}
+
+/// A C++ compiler for the host side of CUDA code.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct HostCompiler {
+    /// The program.
+    pub path: PathBuf,
+    /// Its version, where its files tell. MSVC's is written as `19.40`.
+    pub version: Option<Version>,
+    /// Its maker.
+    pub vendor: Vendor,
+    /// The variable that names it, if one does.
+    pub(crate) chosen_by: Option<&'static str>,
+}
+
+static VISUAL_STUDIO: Filter =
+    Filter { name: "visual studio", keep: |name| !name.contains("Installer") && !name.starts_with('.') };
+
+impl HostCompiler {
+    pub(crate) fn at(host: &Host, path: PathBuf) -> Self {
+        let name = file_name(&path).to_ascii_lowercase();
+        let hint = if name.contains("clang") {
+            "clang"
+        } else if name.contains("++") {
+            "++"
+        } else {
+            "cc"
+        };
+        let (mut program, mut passed) = (path.clone(), Vec::new());
+        while let Some(next) = nvcc::started_next(host, &program, hint, &passed).filter(|_| passed.len() < 8)
+        {
+            passed.push(std::mem::replace(&mut program, next));
+        }
+        let real = host.real(&program).unwrap_or(program);
+        let in_name =
+            |path: &Path| file_name(path).rsplit_once('-').and_then(|(_, version)| version.parse().ok());
+        let (vendor, version) = if name == "cl.exe" {
+            // Toolset 14.40 is compiler 19.40.
+            let toolset =
+                real.ancestors().find(|dir| dir.parent().is_some_and(|parent| parent.ends_with("MSVC")));
+            let minor = toolset.and_then(|dir| Version::leading(&file_name(dir))?.numbers().nth(1));
+            (Vendor::Msvc, minor.map(|minor| Version::from_numbers(19, &[minor])))
+        } else {
+            let vendor = if file_name(&real).contains("clang") { Vendor::Clang } else { Vendor::Gcc };
+            let own = host.probe(&real, CompilerVersion(vendor)).ok().and_then(|version| (*version).clone());
+            let of_llvm = || {
+                real.ancestors().take(3).filter(|dir| file_name(dir).starts_with("llvm-")).find_map(in_name)
+            };
+            (vendor, own.or_else(|| in_name(&real)).or_else(of_llvm).or_else(|| in_name(&path)))
+        };
+        Self { path, version, vendor, chosen_by: None }
+    }
+
+    /// The number that nvcc's headers compare: the major, or `_MSC_VER`.
+    pub(crate) fn number(&self) -> Option<u32> {
+        let version = self.version.as_ref()?;
+        Some(if self.vendor == Vendor::Msvc {
+            version.major() * 100 + version.numbers().nth(1)?
+        } else {
+            version.major()
+        })
+    }
+
+    /// What is not known counts as yes.
+    pub(crate) fn suits(&self, set: &Set) -> bool {
+        self.number().zip(accepted(set, self.vendor)).is_none_or(|(number, range)| range.contains(&number))
+    }
+}
+
+/// The versions that this toolkit's own header lets through, or the table's where a distro removed the check.
+pub(crate) fn accepted(set: &Set, vendor: Vendor) -> Option<RangeInclusive<u32>> {
+    let header = set
+        .get("crt", Kind::Include)
+        .and_then(|crt| set.survey.host.probe(&crt.file, HostConfig).ok())
+        .unwrap_or_default();
+    let table = set.release.and_then(releases::host_compiler_limits);
+    let since = |major, minor| set.release.is_some_and(|release| release >= Release::new(major, minor));
+    match vendor {
+        Vendor::Gcc => Some(if since(11, 4) { 6 } else { 4 }..=header.gcc.or(table.map(|(gcc, _)| gcc))?),
+        Vendor::Clang => {
+            Some(if since(12, 2) { 7 } else { 3 }..=header.clang.or(table.map(|(_, clang)| clang))?)
+        }
+        // From 19.41, Microsoft's own library refuses CUDA before 12.4.
+        Vendor::Msvc => header
+            .msvc
+            .map(|(lowest, highest)| lowest..=if since(12, 4) { highest } else { highest.min(1940) }),
+    }
+}
+
+/// The value of the last `-ccbin` among nvcc's arguments.
+pub(crate) fn bindir_in(arguments: &[OsString]) -> Option<PathBuf> {
+    let value = |(index, argument): (usize, &OsString)| {
+        let rest = ["-ccbin", "--compiler-bindir"]
+            .iter()
+            .find_map(|flag| argument.as_encoded_bytes().strip_prefix(flag.as_bytes()))?;
+        if rest.is_empty() {
+            arguments.get(index + 1).cloned()
+        } else {
+            Some(os_string(rest.strip_prefix(b"=")?.to_vec()))
+        }
+    };
+    arguments.iter().enumerate().filter_map(value).next_back().map(PathBuf::from)
+}
+
+/// The compiler that the user named, whether or not it exists.
+pub(crate) fn named(set: &Set) -> Option<HostCompiler> {
+    let host = &set.survey.host;
+    let in_flags = |name| bindir_in(&split_words(host.var(name)?)?);
+    let setting = |name: &'static str| match name {
+        _ if COMPILER_VARIABLES.contains(&name) => {
+            bindir_in(&Command::parse(host, host.var(name)?)?.arguments)
+        }
+        _ if name.ends_with("FLAGS") => in_flags(name),
+        _ => host.var(name).map(PathBuf::from),
+    };
+    // In the order in which they win: nvcc keeps the last -ccbin that it sees.
+    let names = ["NVCC_APPEND_FLAGS", "CUDAHOSTCXX", "CUDACXX", "NVCC", "NVCC_PREPEND_FLAGS", "NVCC_CCBIN"];
+    let (name, written) = names.into_iter().find_map(|name| Some((name, setting(name)?)))?;
+    let on_path = || host.programs(set.survey.search_path(), written.to_str()?).next();
+    let path = host.locate(&written).or_else(on_path).unwrap_or(written.clone());
+    let path = if host.is_dir(&path) {
+        path.join(if set.survey.target.is_windows() { "cl.exe" } else { "gcc" })
+    } else {
+        path
+    };
+    Some(HostCompiler { chosen_by: Some(name), ..HostCompiler::at(host, path) })
+}
+
+fn prefix(set: &Set) -> String {
+    if set.survey.is_cross() { set.survey.target.multiarch() + "-" } else { String::new() }
+}
+
+/// The compiler that nvcc takes from PATH when nothing names one and its profile adds nothing.
+pub(crate) fn on_path(set: &Set) -> Option<HostCompiler> {
+    let survey = &set.survey;
+    let name = if survey.target.is_windows() { "cl.exe".to_owned() } else { prefix(set) + "g++" };
+    let path =
+        survey.search_path().iter().map(|dir| dir.join(&name)).find(|path| survey.host.is_file(path))?;
+    Some(HostCompiler::at(&survey.host, path))
+}
+
+/// The compiler that this nvcc really runs when it is started as it is.
+pub(crate) fn in_use(set: &Set) -> Option<HostCompiler> {
+    let host = &set.survey.host;
+    let nvcc = set.get("nvcc", Kind::Tool)?;
+    let by_profile = || {
+        let profile = Profile::beside(host, &nvcc.file).ok().filter(|_| !set.survey.is_cross())?;
+        let dirs: Vec<_> =
+            profile.directory(host, "compiler-bindir").into_iter().chain(profile.search_path(host)).collect();
+        let shim = host.programs(&dirs, "g++").next()?;
+        // Debian's is a script that takes the newest compiler in range.
+        if nvcc.install()?.layout() == Layout::Debian {
+            installed(set)
+        } else {
+            Some(HostCompiler::at(host, shim))
+        }
+    };
+    named(set).or_else(by_profile).or_else(|| on_path(set))
+}
+
+/// The compiler to build with: the user's choice, or else one that nvcc accepts.
+pub(crate) fn for_builds(set: &Set) -> Option<HostCompiler> {
+    let host = &set.survey.host;
+    // Activating a conda environment names its compiler, which is no choice for another toolkit.
+    let is_condas = |compiler: &HostCompiler| {
+        let prefix = host.path_var("CONDA_PREFIX");
+        compiler.chosen_by == Some("NVCC_PREPEND_FLAGS")
+            && prefix.is_some_and(|prefix| compiler.path.starts_with(prefix))
+    };
+    let suits = |compiler: &HostCompiler| compiler.suits(set);
+    let of_cxx = || {
+        let written = host.var("CXX").filter(|_| !set.survey.is_cross())?;
+        let path = host
+            .locate(written)
+            .or_else(|| host.programs(set.survey.search_path(), written.to_str()?).next());
+        Some(HostCompiler::at(host, path.filter(|path| host.is_program(path))?))
+    };
+    let named = named(set).filter(|compiler| !is_condas(compiler) || suits(compiler));
+    let usual = || {
+        of_cxx().filter(suits).or_else(|| in_use(set).filter(suits)).or_else(|| on_path(set).filter(suits))
+    };
+    named.or_else(usual).or_else(|| installed(set)).or_else(|| on_path(set))
+}
+
+/// The newest installed compiler that nvcc accepts.
+pub(crate) fn installed(set: &Set) -> Option<HostCompiler> {
+    let (survey, prefix) = (&set.survey, prefix(set));
+    let host = &survey.host;
+    let suitable = |path: PathBuf| {
+        Some(HostCompiler::at(host, path))
+            .filter(|compiler| compiler.version.is_some() && compiler.suits(set))
+    };
+    if survey.target.is_windows() {
+        let toolsets = visual_studios(host)
+            .into_iter()
+            .flat_map(|studio| host.children(&studio.join("VC/Tools/MSVC"), &VISUAL_STUDIO));
+        return toolsets
+            .rev()
+            .map(|toolset| toolset.join("bin/Hostx64/x64/cl.exe"))
+            .filter(|cl| host.is_file(cl))
+            .find_map(suitable);
+    }
+    let versioned = |vendor, name: String| {
+        accepted(set, vendor).into_iter().flatten().rev().take(20).map(move |major| format!("{name}-{major}"))
+    };
+    let conda = format!("{}-conda-linux-gnu-g++", survey.target.cpu.name());
+    let clang = versioned(Vendor::Clang, "clang++".to_owned())
+        .chain(["clang++".to_owned()])
+        .filter(|_| !survey.is_cross());
+    let names = versioned(Vendor::Gcc, format!("{prefix}g++"))
+        .chain([format!("{prefix}g++"), conda, format!("{prefix}cuda-g++")])
+        .chain(clang);
+    let toolsets = accepted(set, Vendor::Gcc)
+        .into_iter()
+        .flatten()
+        .rev()
+        .take(20)
+        .map(|major| host.system_path(&format!("/opt/rh/gcc-toolset-{major}/root/usr/bin")));
+    let extra = toolsets
+        .chain([set.anchor.install.root().join("bin"), host.system_path("/usr/bin")])
+        .filter(|dir| host.is_dir(dir));
+    let dirs: Vec<_> = survey.search_path().iter().cloned().chain(extra).collect();
+    names.into_iter().find_map(|name| host.programs(&dirs, &name).find_map(suitable))
+}
+
+/// Each installed edition of Visual Studio, oldest first.
+pub(crate) fn visual_studios(host: &Host) -> Vec<PathBuf> {
+    let roots = [("PROGRAMFILES(X86)", "/Program Files (x86)"), ("PROGRAMFILES", "/Program Files")];
+    let roots = roots.map(|(name, usual)| {
+        host.path_var(name).unwrap_or_else(|| host.system_path(usual)).join("Microsoft Visual Studio")
+    });
+    let years = roots.iter().flat_map(|root| host.children(root, &VISUAL_STUDIO));
+    years
+        .flat_map(|year| host.children(&year, &VISUAL_STUDIO))
+        .filter(|edition| host.is_dir(&edition.join("VC")))
+        .collect()
+}

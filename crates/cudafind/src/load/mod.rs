@@ -1,0 +1,1 @@
+//! Loading the libraries of a toolkit into this process.

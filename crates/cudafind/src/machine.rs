@@ -1,0 +1,106 @@
+//! A machine as one request sees it.
+
+use crate::catalog::{Query, Tie};
+use crate::checks::{components, selection};
+use crate::finding::{Finding, in_order};
+use crate::host::Host;
+use crate::request::Options;
+use crate::resolve::{Loss, Selection, select};
+use crate::sources::Stage;
+use crate::survey::Survey;
+use crate::{Artifact, Driver, Error, Gpu, Install, Target, Toolkit};
+use std::sync::{Arc, OnceLock};
+
+/// The installs and the driver of a machine, and the toolkit selected from them.
+pub struct Machine {
+    pub(crate) survey: Arc<Survey>,
+    selection: OnceLock<Arc<Selection>>,
+}
+
+/// An install that selection considered, and what came of it.
+pub struct Considered<'a> {
+    /// The install.
+    pub install: &'a Install,
+    /// The variable, option or default that led to it.
+    pub source: &'a str,
+    /// Whether it anchors the toolkit.
+    pub selected: bool,
+    /// Why it did not, if it was weighed at all.
+    pub lost_because: Option<String>,
+}
+
+impl Machine {
+    pub(crate) fn new(host: Host, options: Options) -> Self {
+        Self { survey: Arc::new(Survey::new(host, options)), selection: OnceLock::new() }
+    }
+
+    pub(crate) fn selection(&self) -> &Arc<Selection> {
+        self.selection.get_or_init(|| Arc::new(select(&self.survey)))
+    }
+
+    /// The toolkit, or why there is none.
+    pub fn toolkit(&self) -> Result<Toolkit, Error> {
+        let selection = self.selection();
+        match &selection.set {
+            Some(set) => Ok(Toolkit { set: set.clone(), selection: selection.clone() }),
+            None => Err(Error::new(selection::without_toolkit(&self.survey, selection))),
+        }
+    }
+
+    /// The artifact for `query`, with what is wrong around it. The driver's libraries need no toolkit.
+    pub fn find(&self, query: &Query) -> Result<(Artifact, Vec<Finding>), Error> {
+        match self.toolkit() {
+            Ok(toolkit) => Ok((toolkit.get(query)?, toolkit.findings_about(query))),
+            Err(_) if query.piece.family.tie == Tie::Driver => {
+                let library = self.survey.driver_library(query.piece);
+                library
+                    .map(|library| (library, Vec::new()))
+                    .ok_or_else(|| components::no_driver(&self.survey, query.piece).into())
+            }
+            Err(error) => Err(error),
+        }
+    }
+
+    /// Every install, once each, in the order of selection.
+    pub fn installs(&self) -> Vec<Considered<'_>> {
+        let selection = self.selection();
+        let losses: std::collections::HashMap<_, _> =
+            selection.passed.iter().map(|passed| (Arc::as_ptr(&passed.lead.install), &passed.loss)).collect();
+        let considered = self.survey.everything().iter().filter_map(|lead| {
+            let install = &*lead.install;
+            let selected = selection.set.as_ref().is_some_and(|set| set.is_own(install));
+            let is_alias = || matches!(lead.stage, Stage::Default | Stage::Others) && install.is_only_links();
+            let lost_because = losses.get(&Arc::as_ptr(&lead.install)).map(|loss: &&Loss| loss.to_string());
+            (selected || install.is_usable() && !is_alias()).then_some(Considered {
+                install,
+                source: &lead.source,
+                selected,
+                lost_because,
+            })
+        });
+        considered.collect()
+    }
+
+    /// What is wrong with the variables and installs that selection met.
+    pub fn findings(&self) -> Vec<Finding> {
+        match self.toolkit() {
+            Ok(toolkit) => toolkit.selection_findings(),
+            Err(error) => in_order(error.findings().to_vec()),
+        }
+    }
+
+    /// The driver, from its files or from the request.
+    pub fn driver(&self) -> Option<&Driver> {
+        self.survey.driver()
+    }
+
+    /// The GPUs that the request names.
+    pub fn named_gpus(&self) -> Vec<Gpu> {
+        self.survey.options.gpus.iter().map(|&arch| Gpu { name: arch.to_string(), arch }).collect()
+    }
+
+    /// The platform that libraries are wanted for.
+    pub fn target(&self) -> Target {
+        self.survey.target
+    }
+}

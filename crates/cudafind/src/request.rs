@@ -1,0 +1,249 @@
+//! What the caller asks for.
+
+use crate::catalog::Query;
+use crate::host::Host;
+use crate::text::list_items;
+use crate::{Arch, Driver, Error, InvalidInput, Machine, Spec, Target, Toolkit};
+use std::ffi::{OsStr, OsString};
+use std::path::PathBuf;
+use std::str::FromStr;
+
+named_enum! {
+    /// What the toolkit is wanted for, which sets the order of the search.
+    pub enum Purpose {
+        Build = "build",
+        Run = "run",
+    }
+}
+
+/// A request for a toolkit. What it leaves open is read from the `CUDAFIND_*` variables.
+///
+/// ```
+/// let request = cudafind::Request::new().cuda(">=12.4").require("cublas");
+/// match request.resolve() {
+///     Ok(toolkit) => println!("{}", toolkit.find("libcudart_static.a")?.path.display()),
+///     Err(error) => eprintln!("{error}"),
+/// }
+/// # Ok::<(), cudafind::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Request {
+    /// The options, under the names of their variables.
+    given: Vec<(&'static str, OsString)>,
+    site_packages: Option<Vec<PathBuf>>,
+    loaded: Vec<PathBuf>,
+    environment: Option<crate::host::Variables>,
+}
+
+const TOOLKIT: &str = "CUDAFIND_TOOLKIT";
+const CUDA: &str = "CUDAFIND_CUDA";
+const REQUIRE: &str = "CUDAFIND_REQUIRE";
+const PYTHON: &str = "CUDAFIND_PYTHON";
+const PURPOSE: &str = "CUDAFIND_FOR";
+const DRIVER: &str = "CUDAFIND_DRIVER";
+const GPU: &str = "CUDAFIND_GPU";
+const TARGET: &str = "CUDAFIND_TARGET";
+const ROOT: &str = "CUDAFIND_ROOT";
+const REPLAY: &str = "CUDAFIND_REPLAY";
+
+/// The variable of each option that shapes selection.
+pub(crate) const VARIABLES: [&str; 10] =
+    [TOOLKIT, CUDA, REQUIRE, PYTHON, PURPOSE, DRIVER, GPU, TARGET, ROOT, REPLAY];
+
+impl Request {
+    /// A request with no options of its own.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    fn set(mut self, name: &'static str, value: impl Into<OsString>) -> Self {
+        self.given.retain(|(known, _)| *known != name);
+        self.given.push((name, value.into()));
+        self
+    }
+
+    fn append(self, name: &'static str, items: &str) -> Self {
+        let list =
+            self.given(name).map_or(items.to_owned(), |earlier| format!("{},{items}", earlier.display()));
+        self.set(name, list)
+    }
+
+    fn given(&self, name: &str) -> Option<&OsStr> {
+        self.given
+            .iter()
+            .find(|(known, value)| *known == name && !value.is_empty())
+            .map(|(_, value)| value.as_os_str())
+    }
+
+    /// Uses this root or nvcc, and fails if it holds nothing for the target.
+    pub fn toolkit(self, path: impl Into<PathBuf>) -> Self {
+        self.set(TOOLKIT, path.into())
+    }
+
+    /// Takes only a release in this [`Spec`], such as `12`, `12.4` or `>=12.4,<13`.
+    pub fn cuda(self, spec: impl ToString) -> Self {
+        self.set(CUDA, spec.to_string())
+    }
+
+    /// Takes only a toolkit that has these components or files, such as `cublas,cupti.h`. May be repeated.
+    pub fn require(self, names: &str) -> Self {
+        self.append(REQUIRE, names)
+    }
+
+    /// Counts the packages of this interpreter or environment.
+    pub fn python(self, path: impl Into<PathBuf>) -> Self {
+        self.set(PYTHON, path.into())
+    }
+
+    /// Searches in the order for building, which is the default, or for running.
+    pub fn purpose(self, purpose: Purpose) -> Self {
+        self.set(PURPOSE, purpose.name())
+    }
+
+    /// Decides for a machine with this driver, such as `550.54.14`.
+    pub fn driver(self, version: impl ToString) -> Self {
+        self.set(DRIVER, version.to_string())
+    }
+
+    /// Decides for these GPUs, such as `sm_80,9.0`. May be repeated.
+    pub fn gpu(self, architectures: impl ToString) -> Self {
+        self.append(GPU, &architectures.to_string())
+    }
+
+    /// Takes tools for this machine and libraries for that target triple.
+    pub fn target(self, triple: impl ToString) -> Self {
+        self.set(TARGET, triple.to_string())
+    }
+
+    /// Examines a sysroot or an unpacked image.
+    pub fn root(self, dir: impl Into<PathBuf>) -> Self {
+        self.set(ROOT, dir.into())
+    }
+
+    /// Answers from a snapshot. Needs the `serde` feature.
+    pub fn replay(self, file: impl Into<PathBuf>) -> Self {
+        self.set(REPLAY, file.into())
+    }
+
+    /// Gives the interpreter's `sys.path`, for a caller that is that interpreter.
+    pub fn site_packages(self, dirs: Vec<PathBuf>) -> Self {
+        Self { site_packages: Some(dirs), ..self }
+    }
+
+    /// Gives the libraries that the process has loaded, which anchor a toolkit for [`Purpose::Run`].
+    pub fn loaded(self, libraries: Vec<PathBuf>) -> Self {
+        Self { loaded: libraries, ..self }
+    }
+
+    /// Reads these variables in place of the process's.
+    pub fn environment(
+        self,
+        variables: impl IntoIterator<Item = (impl Into<OsString>, impl Into<OsString>)>,
+    ) -> Self {
+        Self {
+            environment: Some(
+                variables.into_iter().map(|(name, value)| (name.into(), value.into())).collect(),
+            ),
+            ..self
+        }
+    }
+
+    /// The machine as this request sees it. Nothing is read until it is asked for.
+    pub fn machine(&self) -> Result<Machine, Error> {
+        let mut host = Host::new(self.environment.clone().unwrap_or_else(|| std::env::vars_os().collect()));
+        let mut request = self.completed_from(&host);
+        if let Some(file) = request.given(REPLAY) {
+            host = Host::replay(file.as_ref())?;
+            request = request.completed_from(&host);
+        }
+        if let Some(root) = request.given(ROOT) {
+            let real = host.real(&host.locate_typed(root.as_ref())).ok().filter(|real| host.is_dir(real));
+            let real = real.ok_or_else(|| {
+                InvalidInput::new(&root.to_string_lossy(), "a directory, which --root needs")
+            })?;
+            request = request.set(ROOT, &real);
+            host = host.inside(real);
+        }
+        let options = request.options(&host)?;
+        Ok(Machine::new(host, options))
+    }
+
+    /// Selects a toolkit.
+    pub fn resolve(&self) -> Result<Toolkit, Error> {
+        self.machine()?.toolkit()
+    }
+
+    fn completed_from(&self, host: &Host) -> Self {
+        // A new choice replaces the one inherited from an outer `run` or `env`, and is not added to it.
+        let chooses =
+            [TOOLKIT, CUDA, PYTHON].iter().any(|name| self.given(name).or(host.var(name)).is_some());
+        let open = VARIABLES.into_iter().filter(|name| self.given(name).is_none());
+        let value = |name| {
+            if chooses && [TOOLKIT, CUDA].contains(&name) { host.var(name) } else { host.actual_var(name) }
+        };
+        open.filter_map(|name| Some((name, value(name)?)))
+            .fold(self.clone(), |request, (name, value)| request.set(name, value))
+    }
+
+    fn options(&self, host: &Host) -> Result<Options, InvalidInput> {
+        let mut options = Options {
+            toolkit: self.given(TOOLKIT).map(|path| host.locate_typed(path.as_ref())),
+            cuda: self.parsed(CUDA)?,
+            require: self.parsed_list(REQUIRE)?,
+            python: None,
+            purpose: self.parsed(PURPOSE)?.unwrap_or(Purpose::Build),
+            driver: self.parsed(DRIVER)?,
+            gpus: self.parsed_list(GPU)?,
+            target: self.parsed(TARGET)?.unwrap_or(host.platform),
+            site_packages: self.site_packages.clone(),
+            loaded: self.loaded.clone(),
+            as_variables: Vec::new(),
+        };
+        let mut absolute = self.clone();
+        if let Some(typed) = self.given(PYTHON) {
+            let python = crate::sources::python::named(host, typed.as_ref());
+            let python = python.ok_or_else(|| {
+                InvalidInput::new(&typed.to_string_lossy(), "an interpreter or an environment")
+            })?;
+            absolute = absolute.set(PYTHON, &python);
+            options.python = Some(python);
+        }
+        if let Some(toolkit) = &options.toolkit {
+            absolute = absolute.set(TOOLKIT, toolkit);
+        }
+        options.as_variables = absolute.given;
+        options.as_variables.sort();
+        Ok(options)
+    }
+
+    fn parsed<T: FromStr<Err = InvalidInput>>(&self, name: &str) -> Result<Option<T>, InvalidInput> {
+        self.given(name).map(|text| parse(name, &text.to_string_lossy())).transpose()
+    }
+
+    fn parsed_list<T: FromStr<Err = InvalidInput>>(&self, name: &str) -> Result<Vec<T>, InvalidInput> {
+        let list = self.given(name).unwrap_or_default().to_string_lossy();
+        list_items(list.trim_matches(['"', '\''])).map(|item| parse(name, item)).collect()
+    }
+}
+
+fn parse<T: FromStr<Err = InvalidInput>>(variable: &str, text: &str) -> Result<T, InvalidInput> {
+    let option = variable.trim_start_matches("CUDAFIND_").to_ascii_lowercase();
+    text.parse().map_err(|error| InvalidInput(format!("--{option} (or {variable}): {error}")))
+}
+
+/// A request, completed and understood.
+pub(crate) struct Options {
+    pub toolkit: Option<PathBuf>,
+    pub cuda: Option<Spec>,
+    pub require: Vec<Query>,
+    pub python: Option<PathBuf>,
+    pub purpose: Purpose,
+    pub driver: Option<Driver>,
+    pub gpus: Vec<Arch>,
+    pub target: Target,
+    pub site_packages: Option<Vec<PathBuf>>,
+    pub loaded: Vec<PathBuf>,
+    /// The variables that would make the same request from any directory.
+    pub as_variables: Vec<(&'static str, OsString)>,
+}

@@ -1,0 +1,75 @@
+//! The places where installers, distributions and cudafind itself put a toolkit.
+
+use super::conda::VISIBLE;
+use crate::catalog::Family;
+use crate::host::{Filter, Host};
+use crate::layouts::split;
+use crate::{Target, storage};
+use std::path::PathBuf;
+
+static CUDA_NAMED: Filter =
+    Filter { name: "cuda", keep: |name| name.to_ascii_lowercase().starts_with("cuda") };
+static NSIGHT: Filter = Filter { name: "nsight", keep: |name| name.starts_with("nsight") };
+static SPACK_LEVELS: Filter = Filter {
+    name: "spack",
+    keep: |name| {
+        ["linux-", "gcc-", "clang-", "oneapi-", "nvhpc-", "none-", "cuda-"]
+            .iter()
+            .any(|start| name.starts_with(start))
+    },
+};
+
+const PROGRAM_FILES: &str = "NVIDIA GPU Computing Toolkit/CUDA";
+
+pub(crate) fn defaults(host: &Host) -> [PathBuf; 3] {
+    ["/usr/local/cuda", "/opt/cuda", "/usr"].map(|dir| host.system_path(dir))
+}
+
+fn program_files(host: &Host) -> PathBuf {
+    host.path_var("PROGRAMFILES").unwrap_or_else(|| host.system_path("/Program Files"))
+}
+
+pub(super) fn others(host: &Host, target: Target) -> Vec<PathBuf> {
+    let mut dirs: Vec<_> = ["/usr/local", "/opt", "/opt/nvidia"]
+        .iter()
+        .flat_map(|dir| host.children(&host.system_path(dir), &CUDA_NAMED))
+        .collect();
+    dirs.extend(["/usr/local", "/opt/nvidia/hpc_sdk"].map(|dir| host.system_path(dir)));
+    dirs.extend(host.names_starting_with("CUDA_PATH_V").iter().filter_map(|name| host.path_var(name)));
+    if target.is_windows() {
+        dirs.extend(host.children(&program_files(host).join(PROGRAM_FILES), &VISIBLE));
+    }
+    dirs.extend(split::listed_parts(host, target).into_iter().take(1));
+    dirs.extend(host.search_path("CMAKE_PREFIX_PATH"));
+    dirs.extend(spack(host));
+    let installed = storage::toolkits_dir(host).map(|dir| host.children(&dir, &VISIBLE)).unwrap_or_default();
+    dirs.extend(installed.into_iter().filter(|dir| host.is_file(&dir.join(storage::INSTALL_MARKER))));
+    dirs
+}
+
+/// Spack has a level for the platform and, before 1.0, another for the compiler.
+fn spack(host: &Host) -> Vec<PathBuf> {
+    let mut level: Vec<_> =
+        host.path_var("SPACK_ROOT").map(|root| root.join("opt/spack")).into_iter().collect();
+    let mut toolkits = Vec::new();
+    for _ in 0..3 {
+        let children = level.iter().flat_map(|dir| host.children(dir, &SPACK_LEVELS));
+        let (found, deeper): (Vec<_>, _) =
+            children.partition(|dir| crate::text::file_name(dir).starts_with("cuda-"));
+        toolkits.extend(found);
+        level = deeper;
+    }
+    toolkits
+}
+
+/// The prefixes in which a family is installed on its own.
+pub(crate) fn own_prefixes(host: &Host, target: Target, family: &Family) -> Vec<PathBuf> {
+    match family.name {
+        "cuDNN" if target.is_windows() => host.children(&program_files(host).join("NVIDIA/CUDNN"), &VISIBLE),
+        "nsys" | "ncu" => {
+            let products = host.children(&host.system_path("/opt/nvidia"), &NSIGHT);
+            products.iter().flat_map(|product| host.children(product, &VISIBLE)).collect()
+        }
+        _ => Vec::new(),
+    }
+}

@@ -1,0 +1,108 @@
+//! The selected set of artifacts.
+
+use crate::catalog::{self, Query};
+use crate::checks::{components, selection};
+use crate::finding::{Finding, in_order};
+use crate::host_compiler::{self, HostCompiler};
+use crate::resolve::{Loss, Selection, Set};
+use crate::{Artifact, Error, Install, Layout, Release};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+/// A set of CUDA pieces that work together. Each is read when it is first asked for.
+#[derive(Clone)]
+pub struct Toolkit {
+    pub(crate) set: Arc<Set>,
+    pub(crate) selection: Arc<Selection>,
+}
+
+/// A file that has the name asked for, and the verdict on it.
+pub struct Candidate {
+    /// The file.
+    pub path: PathBuf,
+    /// Whether it is the answer.
+    pub taken: bool,
+    /// The rule that took or refused it.
+    pub reason: String,
+}
+
+impl Toolkit {
+    /// Its CUDA release.
+    pub fn release(&self) -> Option<Release> {
+        self.set.release
+    }
+
+    /// The shape of the install that anchors it.
+    pub fn layout(&self) -> Layout {
+        self.set.anchor.install.layout()
+    }
+
+    /// The root of the install that anchors it. Ask for files by name: few layouts keep them all there.
+    pub fn root(&self) -> &Path {
+        self.set.anchor.install.root()
+    }
+
+    /// The option, variable or default that selected it.
+    pub fn selected_by(&self) -> &str {
+        &self.set.anchor.source
+    }
+
+    /// The installs that were weighed first, and why each lost.
+    pub fn passed_over(&self) -> impl Iterator<Item = (&Install, String)> {
+        let earlier = self
+            .selection
+            .passed
+            .iter()
+            .filter(|passed| !matches!(passed.loss, Loss::Unusable | Loss::Later));
+        earlier.map(|passed| (&*passed.lead.install, passed.loss.to_string()))
+    }
+
+    /// The artifact for a component such as `cudart`, or a file such as `libcudart_static.a`.
+    pub fn find(&self, name: &str) -> Result<Artifact, Error> {
+        self.get(&name.parse()?)
+    }
+
+    /// The artifact for a query, which can also give a kind.
+    pub fn get(&self, query: &Query) -> Result<Artifact, Error> {
+        self.set.answer(query).ok_or_else(|| Error::new(self.findings_about(query)))
+    }
+
+    /// Every artifact, in catalog order.
+    pub fn artifacts(&self) -> Vec<Artifact> {
+        let listed =
+            catalog::families().filter(|family| self.set.may_have(family)).flat_map(|family| family.pieces());
+        let listed = listed.filter(|piece| piece.is_listed(self.set.survey.target));
+        listed.filter_map(|piece| self.set.lookup(piece).found.clone()).collect()
+    }
+
+    /// The C++ compiler that suits its nvcc.
+    pub fn host_compiler(&self) -> Option<HostCompiler> {
+        host_compiler::for_builds(&self.set)
+    }
+
+    /// All that is wrong with it, and with how it was selected. This reads every artifact.
+    pub fn findings(&self) -> Vec<Finding> {
+        in_order([self.selection_findings(), components::about_all(&self.set)].concat())
+    }
+
+    /// What is wrong with how it was selected, and with the answer to one query.
+    pub fn findings_about(&self, query: &Query) -> Vec<Finding> {
+        in_order([self.selection_findings(), components::about(&self.set, query)].concat())
+    }
+
+    pub(crate) fn selection_findings(&self) -> Vec<Finding> {
+        in_order(selection::with_toolkit(&self.set, &self.selection))
+    }
+
+    /// Every file on the machine that has the name asked for, with the rule that took or refused it.
+    pub fn candidates(&self, query: &Query) -> Vec<Candidate> {
+        components::candidates(&self.set, query)
+    }
+}
+
+impl std::fmt::Debug for Toolkit {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let release = self.release().map(|release| format!(" {release}")).unwrap_or_default();
+        write!(formatter, "CUDA{release} at {}", self.root().display())
+    }
+}
