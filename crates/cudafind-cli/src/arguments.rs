@@ -1,6 +1,6 @@
 //! The command line.
 
-use crate::commands::{completions::Completions, doctor::Doctor, find::Find, inspect::Inspect};
+use crate::commands::{cache, completions, doctor, emit, env, find, inspect, install, list, run, view};
 use clap::builder::FalseyValueParser;
 use clap::{Args, Parser, Subcommand};
 use cudafind::{Error, Machine, Purpose, Request};
@@ -32,10 +32,16 @@ pub enum Command {
     Show,
     /// List every install
     List,
-    Find(Find),
-    Doctor(Doctor),
-    Inspect(Inspect),
-    Completions(Completions),
+    Find(find::Find),
+    Run(run::Run),
+    Env(env::Env),
+    Emit(emit::Emit),
+    View(view::View),
+    Install(install::Install),
+    Cache(cache::Cache),
+    Doctor(doctor::Doctor),
+    Inspect(inspect::Inspect),
+    Completions(completions::Completions),
 }
 
 #[derive(Args)]
@@ -73,7 +79,7 @@ pub struct Options {
     replay: Option<PathBuf>,
     /// Install a toolkit with a compiler if none meets the request
     #[arg(long, global = true, env = "CUDAFIND_INSTALL", hide_env = true, value_parser = FalseyValueParser::new())]
-    pub install: bool,
+    install: bool,
     /// Say why each candidate was taken or refused, on standard error
     #[arg(long, global = true)]
     pub explain: bool,
@@ -108,9 +114,13 @@ impl Options {
 
     /// The machine that every command starts from.
     pub fn machine(&self) -> Result<Machine, Error> {
-        let machine = self.request().machine()?;
+        let mut machine = self.request().machine()?;
+        if self.install && machine.needs_install() {
+            install::install(&machine, None, &[])?;
+            machine = self.request().machine()?;
+        }
         if self.explain {
-            crate::commands::list::explain(&machine);
+            list::explain(&machine);
         }
         Ok(machine)
     }

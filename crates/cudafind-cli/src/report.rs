@@ -53,6 +53,10 @@ impl Report {
         Self { status: if failed { FAILED } else { self.status }, ..self }
     }
 
+    pub fn with_status(self, status: u8) -> Self {
+        Self { status, ..self }
+    }
+
     /// The exit status that it stands for.
     pub fn status(&self, options: &Options) -> u8 {
         let worst = self.findings.iter().map(|finding| finding.severity).max();

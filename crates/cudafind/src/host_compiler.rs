@@ -74,6 +74,13 @@ impl HostCompiler {
         Self { path, version, vendor, chosen_by: None }
     }
 
+    /// The C compiler of the same installation.
+    pub(crate) fn c_compiler(&self, host: &Host) -> Option<PathBuf> {
+        let name =
+            file_name(&self.path).replace("clang++", "clang").replace("g++", "gcc").replace("c++", "cc");
+        Some(self.path.with_file_name(name)).filter(|path| host.is_file(path))
+    }
+
     /// The number that nvcc's headers compare: the major, or `_MSC_VER`.
     pub(crate) fn number(&self) -> Option<u32> {
         let version = self.version.as_ref()?;
@@ -142,7 +149,10 @@ pub(crate) fn named(set: &Set) -> Option<HostCompiler> {
     let on_path = || host.programs(set.survey.search_path(), written.to_str()?).next();
     let path = host.locate(&written).or_else(on_path).unwrap_or(written.clone());
     let path = if host.is_dir(&path) {
-        path.join(if set.survey.target.is_windows() { "cl.exe" } else { "gcc" })
+        // nvcc looks for `gcc` there, and links with the `g++` beside it.
+        let (c, cxx) =
+            (path.join(if set.survey.target.is_windows() { "cl.exe" } else { "gcc" }), path.join("g++"));
+        if host.is_file(&c) && host.is_file(&cxx) { cxx } else { c }
     } else {
         path
     };
@@ -207,42 +217,47 @@ pub(crate) fn for_builds(set: &Set) -> Option<HostCompiler> {
 
 /// The newest installed compiler that nvcc accepts.
 pub(crate) fn installed(set: &Set) -> Option<HostCompiler> {
+    let vendors: &[Vendor] =
+        if set.survey.target.is_windows() { &[Vendor::Msvc] } else { &[Vendor::Gcc, Vendor::Clang] };
+    vendors.iter().find_map(|&vendor| installed_by(set, vendor))
+}
+
+pub(crate) fn installed_by(set: &Set, vendor: Vendor) -> Option<HostCompiler> {
     let (survey, prefix) = (&set.survey, prefix(set));
     let host = &survey.host;
-    let suitable = |path: PathBuf| {
+    let suitable = |path| {
         Some(HostCompiler::at(host, path))
             .filter(|compiler| compiler.version.is_some() && compiler.suits(set))
     };
-    if survey.target.is_windows() {
-        let toolsets = visual_studios(host)
-            .into_iter()
-            .flat_map(|studio| host.children(&studio.join("VC/Tools/MSVC"), &VISUAL_STUDIO));
-        return toolsets
-            .rev()
-            .map(|toolset| toolset.join("bin/Hostx64/x64/cl.exe"))
-            .filter(|cl| host.is_file(cl))
-            .find_map(suitable);
-    }
-    let versioned = |vendor, name: String| {
-        accepted(set, vendor).into_iter().flatten().rev().take(20).map(move |major| format!("{name}-{major}"))
+    let majors = || accepted(set, vendor).into_iter().flatten().rev().take(20);
+    let spellings = |name: String| {
+        majors().map(|major| format!("{name}-{major}")).chain([name.clone()]).collect::<Vec<_>>()
     };
-    let conda = format!("{}-conda-linux-gnu-g++", survey.target.cpu.name());
-    let clang = versioned(Vendor::Clang, "clang++".to_owned())
-        .chain(["clang++".to_owned()])
-        .filter(|_| !survey.is_cross());
-    let names = versioned(Vendor::Gcc, format!("{prefix}g++"))
-        .chain([format!("{prefix}g++"), conda, format!("{prefix}cuda-g++")])
-        .chain(clang);
-    let toolsets = accepted(set, Vendor::Gcc)
-        .into_iter()
-        .flatten()
-        .rev()
-        .take(20)
-        .map(|major| host.system_path(&format!("/opt/rh/gcc-toolset-{major}/root/usr/bin")));
-    let extra = toolsets
-        .chain([set.anchor.install.root().join("bin"), host.system_path("/usr/bin")])
-        .filter(|dir| host.is_dir(dir));
-    let dirs: Vec<_> = survey.search_path().iter().cloned().chain(extra).collect();
+    let names = match vendor {
+        Vendor::Msvc => {
+            let toolsets = visual_studios(host)
+                .into_iter()
+                .flat_map(|studio| host.children(&studio.join("VC/Tools/MSVC"), &VISUAL_STUDIO));
+            return toolsets
+                .rev()
+                .map(|toolset| toolset.join("bin/Hostx64/x64/cl.exe"))
+                .filter(|cl| host.is_file(cl))
+                .find_map(suitable);
+        }
+        Vendor::Clang if survey.is_cross() => return None,
+        Vendor::Clang => spellings("clang++".to_owned()),
+        // conda's name, and Fedora's for the one that it keeps for CUDA.
+        Vendor::Gcc => [
+            spellings(format!("{prefix}g++")),
+            vec![format!("{}-conda-linux-gnu-g++", survey.target.cpu.name()), format!("{prefix}cuda-g++")],
+        ]
+        .concat(),
+    };
+    let toolsets =
+        majors().map(|major| host.system_path(&format!("/opt/rh/gcc-toolset-{major}/root/usr/bin")));
+    let extra = toolsets.chain([set.anchor.install.root().join("bin"), host.system_path("/usr/bin")]);
+    let dirs: Vec<_> =
+        survey.search_path().iter().cloned().chain(extra).filter(|dir| host.is_dir(dir)).collect();
     names.into_iter().find_map(|name| host.programs(&dirs, &name).find_map(suitable))
 }
 

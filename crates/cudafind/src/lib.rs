@@ -24,6 +24,7 @@
 mod macros;
 
 mod artifact;
+mod cargo;
 mod catalog;
 mod checks;
 #[cfg(feature = "diagnose")]
@@ -33,9 +34,12 @@ mod error;
 mod evidence;
 mod finding;
 mod gpu;
+#[cfg(feature = "handoff")]
+pub mod handoff;
 mod host;
 mod host_compiler;
 mod layouts;
+mod link;
 #[cfg(feature = "load")]
 pub mod load;
 mod loader;
@@ -49,17 +53,23 @@ mod target;
 pub mod text;
 mod toolkit;
 mod version;
+mod view;
 
 pub use artifact::Artifact;
+pub use cargo::{Linked, link};
 pub use catalog::{Kind, Query, names};
 pub use driver::Driver;
 pub use error::{Error, InvalidInput};
 pub use finding::{Code, Finding, Severity, in_order};
 pub use gpu::{Arch, Gpu};
+#[cfg(feature = "handoff")]
+pub use handoff::Environment;
 pub use host_compiler::{HostCompiler, Vendor};
 pub use layouts::{Install, Layout};
+pub use link::Linkage;
 pub use machine::{Considered, Machine};
 pub use request::{Purpose, Request};
 pub use target::{Cpu, Os, Target};
 pub use toolkit::{Candidate, Toolkit};
 pub use version::{Release, Spec, Version};
+pub use view::View;

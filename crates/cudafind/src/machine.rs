@@ -42,7 +42,7 @@ impl Machine {
     pub fn toolkit(&self) -> Result<Toolkit, Error> {
         let selection = self.selection();
         match &selection.set {
-            Some(set) => Ok(Toolkit { set: set.clone(), selection: selection.clone() }),
+            Some(set) => Ok(Toolkit { set: set.clone(), selection: selection.clone(), view: Arc::default() }),
             None => Err(Error::new(selection::without_toolkit(&self.survey, selection))),
         }
     }

@@ -176,8 +176,9 @@ impl Request {
 
     fn completed_from(&self, host: &Host) -> Self {
         // A new choice replaces the one inherited from an outer `run` or `env`, and is not added to it.
-        let chooses =
-            [TOOLKIT, CUDA, PYTHON].iter().any(|name| self.given(name).or(host.var(name)).is_some());
+        let is_new =
+            |name| self.given(name).is_some() || host.actual_var(name).is_some() && !host.is_marked(name);
+        let chooses = [TOOLKIT, CUDA, PYTHON].into_iter().any(is_new);
         let open = VARIABLES.into_iter().filter(|name| self.given(name).is_none());
         let value = |name| {
             if chooses && [TOOLKIT, CUDA].contains(&name) { host.var(name) } else { host.actual_var(name) }

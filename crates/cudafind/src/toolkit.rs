@@ -5,15 +5,16 @@ use crate::checks::{components, selection};
 use crate::finding::{Finding, in_order};
 use crate::host_compiler::{self, HostCompiler};
 use crate::resolve::{Loss, Selection, Set};
-use crate::{Artifact, Error, Install, Layout, Release};
+use crate::{Artifact, Error, Install, Layout, Release, View};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 /// A set of CUDA pieces that work together. Each is read when it is first asked for.
 #[derive(Clone)]
 pub struct Toolkit {
     pub(crate) set: Arc<Set>,
     pub(crate) selection: Arc<Selection>,
+    pub(crate) view: Arc<OnceLock<Result<View, Error>>>,
 }
 
 /// A file that has the name asked for, and the verdict on it.

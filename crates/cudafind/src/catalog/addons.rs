@@ -28,7 +28,7 @@ pub(super) static FAMILIES: &[Family] = &[
     ]).packages("cudnn", "nvidia-cudnn", "nvidia/cudnn")
         .variables("CUDNN_PATH CUDNN_HOME CUDNN_ROOT CUDNN_ROOT_DIR EBROOTCUDNN")
         .version_macros("cudnn_version.h CUDNN_MAJOR CUDNN_MINOR CUDNN_PATCHLEVEL"),
-    addon("NCCL", &[library("nccl", "nccl.h").stamp(NcclString), bitcode("nccl_device", "nccl_device")])
+    addon("NCCL", &[library("nccl", "nccl.h nccl_device/").stamp(NcclString), bitcode("nccl_device", "nccl_device")])
         .packages("nccl", "nvidia-nccl", "nvidia/nccl").subdirs("build")
         .variables("NCCL_HOME NCCL_ROOT NCCL_ROOT_DIR NCCL_PATH EBROOTNCCL")
         .version_macros("nccl.h NCCL_MAJOR NCCL_MINOR NCCL_PATCH"),
@@ -38,9 +38,9 @@ pub(super) static FAMILIES: &[Family] = &[
         Component::new("nvshmem_device", &[super::Kind::Bitcode, super::Kind::Static]).archive("nvshmem_device"),
     ]).packages("libnvshmem", "nvidia-nvshmem", "nvidia/nvshmem").variables("NVSHMEM_HOME NVSHMEM_PREFIX NVSHMEM_ROOT"),
     addon("TensorRT", &[
-        with_kernels("nvinfer", "NvInfer.h").aliases("tensorrt"),
+        with_kernels("nvinfer", "NvInfer.h NvUtils.h").aliases("tensorrt"),
         library("nvinfer_plugin", "NvInferPlugin.h").needs("nvinfer"),
-        library("nvonnxparser", "NvOnnxParser.h").needs("nvinfer"),
+        library("nvonnxparser", "NvOnnxParser.h NvOnnx*").needs("nvinfer"),
         part("nvinfer_lean"), part("nvinfer_dispatch"), part("nvinfer_vc_plugin"),
     ]).packages("tensorrt", "tensorrt", "tensorrt_libs")
         .variables("TENSORRT_ROOT TENSORRT_HOME TENSORRT_PATH TensorRT_ROOT TRT_ROOT"),

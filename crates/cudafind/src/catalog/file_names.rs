@@ -72,3 +72,34 @@ impl Piece {
         }
     }
 }
+
+pub(super) fn strip_ignoring_case<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
+    text.split_at_checked(prefix.len())
+        .filter(|(start, _)| start.eq_ignore_ascii_case(prefix))
+        .map(|(_, rest)| rest)
+}
+
+/// Each claim on the names in an include directory, longest first: its text, and whether a header's name may go on.
+static CLAIMS: LazyLock<Vec<(&str, bool, Piece)>> = LazyLock::new(|| {
+    let claims = |piece: Piece| {
+        let listed = piece
+            .component
+            .headers
+            .iter()
+            .map(move |header| (header.trim_end_matches(['*', '/']), header.ends_with('*'), piece));
+        listed.chain([(piece.component.name, true, piece)])
+    };
+    let mut claims: Vec<_> = pieces().filter(|piece| piece.kind == Kind::Include).flat_map(claims).collect();
+    claims.sort_by_key(|(text, ..)| std::cmp::Reverse(text.len()));
+    claims
+});
+
+/// The component whose header, or directory of headers, this is.
+pub(crate) fn header_owner(path: &str) -> Option<Piece> {
+    let entry = path.split('/').next()?;
+    let is_header = [".h", ".hpp", ".cuh"].iter().any(|extension| entry.ends_with(extension));
+    let holds = |text: &str, is_open: bool| {
+        strip_ignoring_case(entry, text).is_some_and(|rest| if is_open { is_header } else { rest.is_empty() })
+    };
+    CLAIMS.iter().find(|(text, is_open, _)| holds(text, *is_open)).map(|(.., piece)| *piece)
+}

@@ -6,7 +6,7 @@ mod query;
 pub(crate) mod releases;
 mod toolkit;
 
-pub(crate) use file_names::{LIBRARIES, LibraryName};
+pub(crate) use file_names::{LIBRARIES, LibraryName, header_owner};
 pub use query::Query;
 
 use crate::{Release, Target};
@@ -113,7 +113,8 @@ pub(crate) struct Component {
     pub stem: &'static str,
     /// The static library's stem, where it is not `<stem>_static`.
     pub archive: &'static str,
-    /// The header that marks its include directory, then others that lead there.
+    /// The header that marks its include directory, then its others that are not named after it: files,
+    /// directories with a `/`, and beginnings with a `*`.
     pub headers: Words,
     pub aliases: Words,
     /// Shared libraries that must be loaded before it. One that ends in `?` is optional.

@@ -1,6 +1,7 @@
 //! From a name that a user typed to the piece that it means.
 
-use super::{Kind, LibraryName, Piece, names, pieces};
+use super::file_names::strip_ignoring_case;
+use super::{Kind, LibraryName, Piece, header_owner, names, pieces};
 use crate::text::printable;
 use crate::{Cpu, InvalidInput, Os, Target};
 use std::str::FromStr;
@@ -70,30 +71,10 @@ impl Query {
             // `cudart.lib` is an import library, and a stub is never the default.
             return Some(piece.into());
         }
-        let includes = || pieces().filter(|piece| piece.kind == Kind::Include);
-        let listed = includes().find_map(|piece| {
-            let header = piece.component.headers.iter().find(|header| header.eq_ignore_ascii_case(file))?;
-            Some(Self { piece, file: Some(header.to_owned()) })
-        });
-        let is_header = [".h", ".hpp", ".cuh"].iter().any(|extension| lower.ends_with(extension));
-        let claim = |piece: &Piece| {
-            let dirs = piece.component.headers.iter().filter(|header| header.ends_with('/'));
-            let prefixes = dirs.chain(Some(piece.component.name).filter(|_| is_header));
-            prefixes.filter(|prefix| strip_ignoring_case(file, prefix).is_some()).map(str::len).max()
-        };
-        listed.or_else(|| {
-            let piece = includes()
-                .filter(|piece| claim(piece).is_some() && !file.contains(".."))
-                .max_by_key(claim)?;
-            Some(Self { piece, file: Some(file.to_owned()) })
-        })
+        let piece = header_owner(&lower).filter(|_| !file.contains(".."))?;
+        let listed = piece.component.headers.iter().find(|header| header.eq_ignore_ascii_case(file));
+        Some(Self { piece, file: Some(listed.unwrap_or(file).to_owned()) })
     }
-}
-
-fn strip_ignoring_case<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
-    text.split_at_checked(prefix.len())
-        .filter(|(start, _)| start.eq_ignore_ascii_case(prefix))
-        .map(|(_, rest)| rest)
 }
 
 fn answers_to(piece: Piece, name: &str) -> bool {

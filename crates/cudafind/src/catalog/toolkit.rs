@@ -8,9 +8,12 @@ use super::Stamp::{
 };
 use super::{Component, Family, Tie, Words, archive, bitcode, headers, library, part, tool};
 
-const RUNTIME_HEADERS: &str = "cuda_runtime.h cuda_runtime_api.h cuComplex.h builtin_types.h channel_descriptor.h \
-    cooperative_groups.h device_functions.h device_launch_parameters.h driver_types.h library_types.h \
-    math_constants.h mma.h vector_functions.h vector_types.h";
+const RUNTIME_HEADERS: &str = "cuda_runtime.h cuda_runtime_api.h cuComplex.h builtin_types.h \
+    channel_descriptor.h common_functions.h cooperative_groups.h cooperative_groups/ device_atomic_* \
+    device_double_functions.h device_functions.h device_launch_parameters.h device_types.h driver_functions.h \
+    driver_types.h host_config.h host_defines.h library_types.h math_constants.h math_functions.h mma.h \
+    nvfunctional sm_2* sm_3* sm_6* surface_functions.h surface_indirect_functions.h surface_types.h \
+    texture_fetch_functions.h texture_indirect_functions.h texture_types.h vector_functions.* vector_types.h";
 
 const fn released(name: &'static str, tie: Tie, members: &'static [Component]) -> Family {
     Family::new(name, tie, Numbering::Release, members)
@@ -93,7 +96,7 @@ pub(super) static FAMILIES: &[Family] = &[
     ]).packages("libcublas", "nvidia-cublas", "nvidia/cublas")
         .version_macros("cublas_api.h CUBLAS_VER_MAJOR CUBLAS_VER_MINOR CUBLAS_VER_PATCH CUBLAS_VER_BUILD"),
     Family::new("cuFFT", Tie::Major, Majors([&[10], &[10], &[11], &[12]]), &[
-        library("cufft", "cufft.h"),
+        library("cufft", "cufft.h cudalibxt.h"),
         library("cufftw", "cufftw.h").needs("cufft"),
         archive("cufft_static_nocallback", "cufft_static_nocallback"),
     ]).packages("libcufft", "nvidia-cufft", "nvidia/cufft")
@@ -129,8 +132,8 @@ pub(super) static FAMILIES: &[Family] = &[
     Family::new("cuDLA", Tie::Major, Unrelated, &[library("cudla", "cudla.h")])
         .packages("libcudla", "nvidia-cudla", ""),
     released("CUPTI", Tie::Major, &[
-        library("cupti", "cupti.h"),
-        library("nvperf_host", "nvperf_host.h"),
+        library("cupti", "cupti.h cuda_stdint.h generated_cuda* generated_nvtx* Openacc/ Openmp/"),
+        library("nvperf_host", "nvperf_host.h nvperf_*"),
         part("nvperf_target"), part("checkpoint"), part("pcsamplingutil"),
     ]).packages("cuda-cupti", "nvidia-cuda-cupti", "nvidia/cuda_cupti").subdirs("extras/CUPTI"),
     released("NVTX", Tie::Major, &[headers("nvtx3", "nvtx3/nvToolsExt.h nvtx3/").aliases("nvtx")])
@@ -139,7 +142,7 @@ pub(super) static FAMILIES: &[Family] = &[
         .packages("cuda-nvtx", "nvidia-nvtx", "nvidia/nvtx").removed(12, 9, "the header-only nvtx3"),
     released("the profiler API", Tie::Major, &[headers("profiler", "cuda_profiler_api.h cudaProfiler.h")])
         .packages("cuda-profiler-api", "nvidia-cuda-profiler-api", "nvidia/cuda_profiler_api nvidia/cuda_runtime"),
-    released("cufilt", Tie::Major, &[archive("cufilt", "cufilt")])
+    released("cufilt", Tie::Major, &[archive("cufilt", "cufilt"), headers("cufilt", "nv_decode.h")])
         .packages("cuda-cuxxfilt", "nvidia-cuda-cuxxfilt", "nvidia/cuda_cuxxfilt").since(11, 4),
     standalone("cuda-cuobjdump", "nvidia-cuda-cuobjdump", &[tool("cuobjdump").stamp(ReleaseString)]),
     standalone("cuda-nvdisasm", "nvidia-cuda-nvdisasm", &[tool("nvdisasm").stamp(ReleaseString)]),

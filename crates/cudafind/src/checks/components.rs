@@ -53,6 +53,14 @@ pub(crate) fn about_all(set: &Set) -> Vec<Finding> {
     }
     findings.extend(stray_archive(set));
 
+    findings.extend(about_compiling(set));
+    merged(findings)
+}
+
+/// What stands between the toolkit and a compiled program.
+pub(crate) fn about_compiling(set: &Set) -> Vec<Finding> {
+    let needed = FOR_COMPILING.into_iter().chain([("nvcc", Kind::Tool)]);
+    let mut findings: Vec<_> = needed.flat_map(|(name, kind)| of_refusals(set, piece(name, kind))).collect();
     // What was refused has been reported with its cause.
     let absent = |&(name, kind): &(&str, Kind)| {
         let piece = piece(name, kind);

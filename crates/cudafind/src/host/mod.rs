@@ -75,6 +75,10 @@ impl Host {
         Self { root: root.parent().is_some().then_some(root), ..self }
     }
 
+    pub fn is_replaying(&self) -> bool {
+        self.replaying
+    }
+
     pub fn root(&self) -> Option<&std::path::Path> {
         self.root.as_deref()
     }

@@ -23,6 +23,15 @@ impl Host {
         self.variables.get(OsStr::new(name)).map(|value| value.as_os_str()).filter(|value| !is_blank(value))
     }
 
+    /// Whether a variable has what `run` or `env` gave it.
+    pub fn is_marked(&self, name: &str) -> bool {
+        self.actual_var(super::marks::VARIABLE).is_some() && self.unmarked.contains_key(OsStr::new(name))
+    }
+
+    pub fn marked_names(&self) -> impl Iterator<Item = &str> {
+        self.unmarked.keys().filter_map(|name| name.to_str())
+    }
+
     fn note_variable(&self, name: &str) {
         let read = &mut self.record().variables;
         if !read.contains(name) {

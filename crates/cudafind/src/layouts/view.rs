@@ -5,11 +5,10 @@ use crate::Target;
 use crate::host::{Bytes, Defect, Host, Probe};
 use std::path::Path;
 
-/// The file that marks a view: its format, then `source PATH` lines and `file PATH` lines.
+/// The file that marks a view. Among its lines are `source MAJOR PATH`, with a path from the view's top.
 pub(crate) const MANIFEST: &str = ".cudafind-view";
-pub(crate) const FORMAT: &str = "cudafind view 1";
 
-/// The names of the links in the view's `.sources` directory, in order.
+/// The installs that a view draws on, the anchor first.
 struct Sources;
 
 impl Probe for Sources {

@@ -34,6 +34,8 @@ pub(super) fn environments(host: &Host) -> Vec<PathBuf> {
 
     let recorded = home.and_then(|home| host.probe(&home.join(".conda/environments.txt"), Lines).ok());
     prefixes.extend(recorded.unwrap_or_default().iter().filter_map(|line| host.locate(line)));
-    prefixes.retain(|prefix| host.is_dir(&prefix.join("conda-meta")));
+    // conda records cudafind's own installs too, finished or not.
+    let own = crate::storage::toolkits_dir(host);
+    prefixes.retain(|prefix| host.is_dir(&prefix.join("conda-meta")) && prefix.parent() != own.as_deref());
     prefixes
 }

@@ -42,7 +42,10 @@ pub(super) fn others(host: &Host, target: Target) -> Vec<PathBuf> {
     dirs.extend(split::listed_parts(host, target).into_iter().take(1));
     dirs.extend(host.search_path("CMAKE_PREFIX_PATH"));
     dirs.extend(spack(host));
-    let installed = storage::toolkits_dir(host).map(|dir| host.children(&dir, &VISIBLE)).unwrap_or_default();
+    let installed = storage::toolkits_dir(host)
+        .and_then(|dir| host.locate(dir))
+        .map(|dir| host.children(&dir, &VISIBLE))
+        .unwrap_or_default();
     dirs.extend(installed.into_iter().filter(|dir| host.is_file(&dir.join(storage::INSTALL_MARKER))));
     dirs
 }

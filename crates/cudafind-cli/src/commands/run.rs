@@ -1,0 +1,54 @@
+use crate::arguments::Options;
+use crate::report::{Report, coloured, say};
+use clap::Args;
+use cudafind::Error;
+use cudafind::text::printable;
+use serde_json::json;
+use std::ffi::OsString;
+use std::io::{self, ErrorKind};
+use std::process::Command;
+
+const EXAMPLES: &str = "\
+Examples:
+  cudafind run -- cmake -B build
+  cudafind run --cuda 12 -- pip install --no-build-isolation .
+  cudafind run --install -- nvcc kernel.cu";
+
+/// Run an unmodified build or program against the toolkit
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Run {
+    /// The command and its arguments
+    #[arg(required = true, trailing_var_arg = true, value_hint = clap::ValueHint::CommandWithArguments)]
+    command: Vec<OsString>,
+}
+
+impl Run {
+    pub fn run(self, options: &Options) -> Result<Report, Error> {
+        let environment = options.machine()?.toolkit()?.environment()?;
+        let report = Report::new(json!({}), environment.findings().to_vec());
+        if report.status(options) != 0 {
+            return Ok(report);
+        }
+        say(&environment.findings().iter().map(coloured).collect::<String>());
+        let _in_use = environment.view().hold();
+        let mut command = Command::new(&self.command[0]);
+        environment.apply(command.args(&self.command[1..]));
+        let error = become_command(command);
+        let failure =
+            Report::from(Error::failed(format!("cannot run {}: {error}", printable(&self.command[0]))));
+        // As a shell does.
+        Ok(failure.with_status(if error.kind() == ErrorKind::NotFound { 127 } else { 126 }))
+    }
+}
+
+/// Replaces this process, so that signals and the exit status need no passing on.
+#[cfg(unix)]
+fn become_command(mut command: Command) -> io::Error {
+    std::os::unix::process::CommandExt::exec(&mut command)
+}
+
+#[cfg(not(unix))]
+fn become_command(mut command: Command) -> io::Error {
+    command.status().map_or_else(|error| error, |status| std::process::exit(status.code().unwrap_or(1)))
+}

@@ -1,0 +1,77 @@
+//! A `.bazelrc` for XLA's repository rules, which JAX and TensorFlow use, and for rules_cuda.
+
+use super::{Subject, arch};
+use crate::catalog::{Kind, piece};
+use crate::host_compiler::{self, Vendor};
+use crate::text::quote_word;
+use crate::{Arch, Error};
+
+pub(super) fn text(subject: &Subject) -> Result<String, Error> {
+    let Subject { toolkit, view, gpus, .. } = subject;
+    let set = &toolkit.set;
+    let top = subject.carried(view.path(), "")?;
+    let mut variables =
+        vec![("CUDA_PATH", top.clone()), ("TF_NEED_CUDA", "1".to_owned()), ("LOCAL_CUDA_PATH", top)];
+    variables.extend(toolkit.release().map(|release| ("HERMETIC_CUDA_VERSION", format!("{release}.0"))));
+    let mut lines = vec![subject.heading()];
+
+    for (name, variable) in
+        [("cudnn", "LOCAL_CUDNN_PATH"), ("nccl", "LOCAL_NCCL_PATH"), ("nvshmem_host", "LOCAL_NVSHMEM_PATH")]
+    {
+        let family = piece(name, Kind::Shared).family;
+        match set.get(name, Kind::Shared) {
+            Some(_) => variables.push((variable, subject.carried(&view.family_prefix(family), "")?)),
+            None => lines.push(format!("# The toolkit has no {}, so XLA will download it.", family.name)),
+        }
+    }
+    let cudnn = set.get("cudnn", Kind::Shared).and_then(|cudnn| cudnn.version);
+    variables.extend(cudnn.map(|version| {
+        (
+            "HERMETIC_CUDNN_VERSION",
+            version.numbers().take(3).map(|number| number.to_string()).collect::<Vec<_>>().join("."),
+        )
+    }));
+    let needed = ["cublas", "cufft", "curand", "cusolver", "cusparse", "cupti", "nvrtc"];
+    let missing: Vec<_> = needed.into_iter().filter(|name| !subject.has(name, Kind::Shared)).collect();
+    if !missing.is_empty() {
+        lines.push(format!("# XLA also needs these, which the toolkit lacks: {}.", missing.join(", ")));
+    }
+
+    // The rules' own default is for GPUs that CUDA 12 dropped, and they know no `f` variants.
+    let usual = || vec![(Arch::new(75), true)];
+    let targets = if gpus.is_empty() { usual() } else { arch::targets(toolkit, gpus)? };
+    let capability = |(arch, only_ptx): (Arch, bool)| {
+        let arch = Arch { suffix: arch.suffix.filter(|suffix| *suffix == 'a'), ..arch };
+        format!("{}_{}", if only_ptx { "compute" } else { "sm" }, arch.bare())
+    };
+    variables.push((
+        "HERMETIC_CUDA_COMPUTE_CAPABILITIES",
+        targets.into_iter().map(capability).collect::<Vec<_>>().join(","),
+    ));
+
+    // The rules add clang's flags whenever the configured compiler is a clang, so every setting names the same one.
+    let compiler = toolkit.host_compiler().filter(|_| subject.has("nvcc", Kind::Tool));
+    let chosen = compiler.clone().filter(|compiler| compiler.chosen_by.is_some());
+    if let Some(compiler) = chosen.or_else(|| host_compiler::installed_by(set, Vendor::Clang)).or(compiler) {
+        let c_compiler =
+            subject.carried(&compiler.c_compiler(&set.survey.host).unwrap_or(compiler.path), "")?;
+        variables.extend([("USE_HERMETIC_CC_TOOLCHAIN", "0".to_owned()), ("CC", c_compiler.clone())]);
+        variables.extend(match compiler.vendor {
+            Vendor::Clang => [("CLANG_CUDA_COMPILER_PATH", c_compiler), ("TF_NVCC_CLANG", "1".to_owned())],
+            _ => [("GCC_HOST_COMPILER_PATH", c_compiler), ("CUDA_NVCC", "1".to_owned())],
+        });
+    }
+    let setting = |(name, value): (&str, String)| {
+        format!("common {}", quote_word(format!("--repo_env={name}={value}")).display())
+    };
+    lines.extend(variables.into_iter().map(setting));
+    lines.push(
+        "# These two exist only where XLA's rules do, so they apply with --config=cuda, as in JAX."
+            .to_owned(),
+    );
+    lines.extend(
+        ["//:cuda_compiler=nvcc", "//cuda:include_cuda_libs=true"]
+            .map(|flag| format!("build:cuda --@local_config_cuda{flag}")),
+    );
+    Ok(lines.join("\n"))
+}

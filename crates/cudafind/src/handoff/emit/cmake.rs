@@ -1,0 +1,42 @@
+//! Cache entries for CMake's CUDA language, FindCUDAToolkit and legacy FindCUDA.
+
+use super::{Subject, arch};
+use crate::Error;
+use crate::catalog::Kind;
+
+pub(super) fn text(subject: &Subject) -> Result<String, Error> {
+    let Subject { toolkit, view, gpus, .. } = subject;
+    // A semicolon would make a list of a path.
+    let path = |path: &std::path::Path| subject.carried(path, ";");
+    let (top, nvcc) = (path(view.path())?, path(&view.nvcc())?);
+    let driver =
+        view.stub_dir().join(crate::catalog::piece("cuda", Kind::Stub).file_name(toolkit.set.survey.target));
+    let mut entries = vec![
+        ("CUDAToolkit_ROOT", top.clone(), "PATH"),
+        ("CMAKE_CUDA_COMPILER", nvcc.clone(), "FILEPATH"),
+        ("CUDA_TOOLKIT_ROOT_DIR", top.clone(), "PATH"),
+        // Without these FindCUDA takes the root for a new one, and erases the entries below.
+        ("CUDA_TOOLKIT_ROOT_DIR_INTERNAL", top.clone(), "INTERNAL"),
+        ("CUDA_TOOLKIT_TARGET_DIR_INTERNAL", top, "INTERNAL"),
+        ("CUDA_NVCC_EXECUTABLE", nvcc, "FILEPATH"),
+        ("CUDA_CUDA_LIBRARY", path(&driver)?, "FILEPATH"),
+    ];
+    if let Some(compiler) = subject.host_compiler(";")? {
+        entries.extend(
+            ["CMAKE_CUDA_HOST_COMPILER", "CUDA_HOST_COMPILER"]
+                .map(|name| (name, compiler.clone(), "FILEPATH")),
+        );
+    }
+    if !gpus.is_empty() {
+        entries.push(("CMAKE_CUDA_ARCHITECTURES", arch::text(toolkit, &["cmake"], gpus)?, "STRING"));
+    }
+    let line = |(name, value, kind): (&str, String, &str)| {
+        let value = value.replace('\\', "\\\\").replace('"', "\\\"").replace('$', "\\$");
+        format!("set({name} \"{value}\" CACHE {kind} \"\" FORCE)\n")
+    };
+    Ok(format!(
+        "{} Pass it with -C, or include it before project().\n{}",
+        subject.heading(),
+        entries.into_iter().map(line).collect::<String>()
+    ))
+}

@@ -1,0 +1,141 @@
+//! Installing a coherent toolkit for one user, through the package managers that are already there.
+
+mod choice;
+mod managers;
+pub(super) mod marker;
+
+use crate::catalog::{Family, Kind};
+use crate::layouts::wheels::FIRST_MERGED;
+use crate::link::queries;
+use crate::text::file_name;
+use crate::view::tree::STAGED;
+use crate::{Arch, Error, Machine, Release, Request, Spec, storage};
+use marker::Marker;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+/// Removes what a killed cudafind left in `dir`, whose lock the caller holds.
+///
+/// That is a directory with a staged name, or one that a file with such a name stands beside.
+pub(super) fn remove_unfinished(dir: &Path) {
+    for path in fs::read_dir(dir).into_iter().flatten().flatten().map(|entry| entry.path()) {
+        let Some(name) =
+            file_name(&path).strip_prefix('.').and_then(|name| name.strip_suffix(STAGED)).map(str::to_owned)
+        else {
+            continue;
+        };
+        if path.is_file() && !name.is_empty() && !dir.join(&name).join(storage::INSTALL_MARKER).exists() {
+            let _ = fs::remove_dir_all(dir.join(name));
+        }
+        let _ = fs::remove_file(&path).or_else(|_| fs::remove_dir_all(&path));
+    }
+}
+
+impl Machine {
+    /// Whether the request still needs an install: no toolkit meets it, or the one that does cannot compile.
+    pub fn needs_install(&self) -> bool {
+        match self.toolkit() {
+            Ok(toolkit) => toolkit.set.get("nvcc", Kind::Tool).is_none(),
+            Err(_) => self.survey.options.toolkit.is_none(),
+        }
+    }
+
+    /// Installs a toolkit with a compiler, and returns its directory. Progress goes to standard error.
+    ///
+    /// Of the releases in `release`, or else in the request, it is the newest that the driver, `gpus` and
+    /// PyTorch allow. It has `with`, and what the request requires.
+    pub fn install(&self, release: Option<&Spec>, with: &[&str], gpus: &[Arch]) -> Result<PathBuf, Error> {
+        let survey = &self.survey;
+        if !survey.is_local() || survey.host.is_replaying() {
+            return Err(Error::failed(
+                "a toolkit is installed only for this machine, so not with --target, --root or --replay",
+            ));
+        }
+        let mut wanted = queries(with)?;
+        wanted.extend(survey.options.require.iter().cloned());
+        let mut families: Vec<(&Family, Kind)> =
+            wanted.iter().map(|query| (query.piece.family, query.kind())).collect();
+        families.retain(|(family, kind)| !managers::is_always_installed(family, *kind));
+        let mut names: Vec<_> = families
+            .iter()
+            .map(|(family, kind)| {
+                family.members[0].name.to_owned() + if *kind == Kind::Static { "_static" } else { "" }
+            })
+            .collect();
+        names.sort();
+        names.dedup();
+
+        // A toolkit that the user named keeps its place, so the compiler must be of its release.
+        let named = self
+            .toolkit()
+            .ok()
+            .filter(|toolkit| toolkit.set.anchor.stage.is_binding() && self.needs_install());
+        let named = named.and_then(|toolkit| toolkit.release()).map(Spec::from);
+        let allowed =
+            choice::allowed(survey, release.or(named.as_ref()).or(survey.options.cuda.as_ref()), gpus)?;
+        let newest = allowed[allowed.len() - 1];
+
+        let dir = self
+            .installs_dir()
+            .ok_or_else(|| Error::failed("there is nowhere to install: set HOME or CUDAFIND_DATA_DIR"))?;
+        let failed =
+            |error: std::io::Error| Error::failed(format!("cannot install in {}: {error}", dir.display()));
+        let _turn = storage::make_private(&dir).and_then(|()| storage::lock(&dir)).map_err(failed)?;
+        remove_unfinished(&dir);
+        let existing = |release: Release| {
+            let suffices = |path: &PathBuf| {
+                Marker::read(path).is_ok_and(|marker| {
+                    marker.release == release && names.iter().all(|name| marker.with.contains(name))
+                })
+            };
+            fs::read_dir(&dir).into_iter().flatten().flatten().map(|entry| entry.path()).find(suffices)
+        };
+        if let Some(existing) = existing(newest) {
+            return Ok(existing);
+        }
+        let place = |release: Release| {
+            let name = names.iter().fold(release.to_string(), |name, with| format!("{name}+{with}"));
+            let numbered = (2..).map(|number| format!("{name}-{number}"));
+            std::iter::once(name.clone())
+                .chain(numbered)
+                .map(|name| dir.join(name))
+                .find(|path| !path.exists())
+                .unwrap_or_default()
+        };
+
+        // Wheels are unpacked aside and renamed. A conda environment cannot be moved, so a file marks it as unfinished.
+        let by_wheels = newest.major >= FIRST_MERGED;
+        let building = if by_wheels { dir.join(format!(".wheels{STAGED}")) } else { place(newest) };
+        let installed = if by_wheels {
+            managers::install_wheels(survey, &building, &allowed, &families)
+        } else {
+            fs::write(dir.join(format!(".{}{STAGED}", file_name(&building))), "").map_err(failed)?;
+            managers::install_conda(survey, &building, newest, &families)
+        };
+        let finished = installed.and_then(|()| {
+            let release = verify(&building, &wanted)?;
+            if let Some(existing) = existing(release) {
+                return Ok(existing);
+            }
+            let top = if by_wheels { place(release) } else { building.clone() };
+            Marker::write(&building, release, &names)
+                .and_then(|()| if by_wheels { fs::rename(&building, &top) } else { Ok(()) })
+                .map_err(failed)?;
+            Ok(top)
+        });
+        remove_unfinished(&dir);
+        finished
+    }
+}
+
+/// The release of what was installed, if it can compile and has all that was wanted.
+fn verify(dir: &Path, wanted: &[crate::Query]) -> Result<Release, Error> {
+    let toolkit = Request::new().environment([("HOME", dir)]).toolkit(dir).resolve()?;
+    for query in wanted.iter().cloned().chain(queries(&["nvcc", "cuda_runtime.h", "cudadevrt"])?) {
+        // A view supplies the stub, and the driver is the machine's.
+        if query.name() != "cuda" {
+            toolkit.get(&query)?;
+        }
+    }
+    toolkit.release().ok_or_else(|| Error::failed("what was installed does not tell its release"))
+}

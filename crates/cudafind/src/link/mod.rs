@@ -1,0 +1,178 @@
+//! What to link, and in which order.
+
+pub(crate) mod pkg_config;
+
+use crate::catalog::{Kind, Piece, Query, Tie, piece};
+use crate::checks::components;
+use crate::resolve::Set;
+use crate::view::INDIRECT_DIR;
+use crate::{Error, Toolkit};
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+
+named_enum! {
+    /// Which form of a library to link, where its name leaves that open.
+    pub enum Linkage {
+        Shared = "shared",
+        Static = "static",
+    }
+}
+
+/// What NVIDIA's archives need of the system.
+const SYSTEM_LIBRARIES: [&str; 5] = ["stdc++", "m", "dl", "rt", "pthread"];
+
+/// The archives that an archive needs besides the libraries that its shared form needs. Not every release has each.
+fn archive_needs(piece: Piece) -> &'static [&'static str] {
+    match piece.component.name {
+        "cudart" | "culibos" | "nvptxcompiler" | "nvrtc-builtins" | "cufilt" => &[],
+        "nvrtc" | "nvJitLink" => &["nvptxcompiler"],
+        "cusolver" => &["cusolver_lapack", "cusolver_metis", "metis", "culibos", "cudart"],
+        _ => &["culibos", "cudart"],
+    }
+}
+
+/// The libraries for a link line, each before those that it needs.
+pub(crate) struct LinkOrder {
+    pub pieces: Vec<Piece>,
+    is_windows: bool,
+}
+
+impl LinkOrder {
+    pub fn new(set: &Set, wanted: &[Query], linkage: Linkage) -> Result<Self, Error> {
+        let is_windows = set.survey.target.is_windows();
+        let mut order = Self { pieces: Vec::new(), is_windows };
+        let runtime = [Query::from(piece("cudart", Kind::Shared))];
+        for query in if wanted.is_empty() { &runtime } else { wanted }.iter().rev() {
+            let form = |kind| Piece::named(query.name(), kind);
+            let piece = match query.kind() {
+                Kind::Shared if query.piece.family.tie == Tie::Driver => form(Kind::Stub),
+                Kind::Shared if linkage == Linkage::Static => form(Kind::Static),
+                Kind::Shared if is_windows => form(Kind::Stub),
+                Kind::Shared | Kind::Static | Kind::Stub => Some(query.piece),
+                Kind::Include => continue,
+                Kind::Tool | Kind::Bitcode => None,
+            };
+            let piece = piece.ok_or_else(|| {
+                crate::InvalidInput(format!("{} is not a library that can be linked", query.name()))
+            })?;
+            // A view generates the driver's stub where it is missing.
+            let is_generated =
+                piece.is("cuda", Kind::Stub) && !is_windows && set.get("cuda", Kind::Include).is_some();
+            let asked = if piece == query.piece { query.clone() } else { piece.into() };
+            if !is_generated && set.answer(&asked).is_none() {
+                return Err(Error::new(components::about(set, &asked)));
+            }
+            order.visit(set, piece);
+        }
+        order.pieces.reverse();
+        // With both, the program would hold two runtimes.
+        if order.pieces.contains(&runtime[0].piece) {
+            order.pieces.retain(|piece| !piece.is("cudart", Kind::Static));
+        }
+        Ok(order)
+    }
+
+    /// A shared library brings its own needs with it. An archive does not.
+    fn visit(&mut self, set: &Set, piece: Piece) {
+        if self.pieces.contains(&piece) {
+            return;
+        }
+        if piece.kind == Kind::Static {
+            let names = piece
+                .needs()
+                .map(|(needed, _)| needed.component.name)
+                .chain(archive_needs(piece).iter().copied());
+            for name in names.collect::<Vec<_>>().into_iter().rev() {
+                let mut forms =
+                    [Kind::Static, Kind::Shared].into_iter().filter_map(|kind| Piece::named(name, kind));
+                if let Some(needed) = forms.find(|form| *form != piece && set.lookup(*form).found.is_some()) {
+                    self.visit(set, needed);
+                }
+            }
+        }
+        self.pieces.push(piece);
+    }
+
+    pub fn has(&self, kind: Kind) -> bool {
+        self.pieces.iter().any(|piece| piece.kind == kind)
+    }
+
+    /// What follows `-l`.
+    pub fn stem(&self, piece: Piece) -> String {
+        match piece.kind {
+            Kind::Static => piece.archive_stem(),
+            _ if self.is_windows => piece.component.name.to_owned(),
+            _ => piece.component.stem.to_owned(),
+        }
+    }
+
+    pub fn system_libraries(&self) -> &'static [&'static str] {
+        let is_plain_c = |piece: &Piece| piece.kind != Kind::Static || piece.family.tie == Tie::Archive;
+        match self.has(Kind::Static) && !self.is_windows {
+            false => &[],
+            true if self.pieces.iter().all(is_plain_c) => &SYSTEM_LIBRARIES[2..],
+            true => &SYSTEM_LIBRARIES,
+        }
+    }
+
+    /// The linker's own options that let the program find its libraries when it runs.
+    pub fn run_time_options(&self, library_dir: &Path) -> Vec<OsString> {
+        let rpath = (self.has(Kind::Shared) && !self.is_windows).then(|| flag("-Wl,-rpath,", library_dir));
+        // NVRTC opens its builtins by name, and only the older RPATH is inherited that far.
+        let inherited =
+            self.pieces.contains(&piece("nvrtc", Kind::Shared)).then(|| "-Wl,--disable-new-dtags".into());
+        rpath.into_iter().chain(inherited).collect()
+    }
+
+    /// The arguments for a host compiler, given the top of the view.
+    pub fn arguments(&self, top: &Path, library_dir: &Path) -> Vec<OsString> {
+        let stems = self.pieces.iter().map(|piece| self.stem(*piece));
+        if self.is_windows {
+            return [flag("/LIBPATH:", library_dir)]
+                .into_iter()
+                .chain(stems.map(|stem| (stem + ".lib").into()))
+                .collect();
+        }
+        let mut arguments = vec![flag("-L", library_dir)];
+        if self.has(Kind::Stub) {
+            arguments.extend([
+                flag("-L", &library_dir.join("stubs")),
+                flag("-Wl,-rpath-link,", &top.join(INDIRECT_DIR)),
+            ]);
+        }
+        arguments.extend(self.run_time_options(library_dir));
+        arguments.extend(
+            stems
+                .chain(self.system_libraries().iter().map(|name| name.to_string()))
+                .map(|stem| format!("-l{stem}").into()),
+        );
+        arguments
+    }
+}
+
+pub(crate) fn flag(option: &str, path: &Path) -> OsString {
+    [OsStr::new(option), path.as_os_str()].into_iter().collect()
+}
+
+pub(crate) fn queries(names: &[&str]) -> Result<Vec<Query>, Error> {
+    Ok(names
+        .iter()
+        .flat_map(|names| crate::text::list_items(names))
+        .map(str::parse)
+        .collect::<Result<_, _>>()?)
+}
+
+impl Toolkit {
+    /// The directories that a host compiler needs for the toolkit's headers. They are in its view.
+    pub fn include_dirs(&self) -> Result<Vec<PathBuf>, Error> {
+        self.get(&piece("cudart", Kind::Include).into())?;
+        Ok(self.view()?.include_dirs())
+    }
+
+    /// A host compiler's arguments for linking these libraries, or else the runtime, with all that they need.
+    pub fn link_arguments(&self, names: &[&str], linkage: Linkage) -> Result<Vec<OsString>, Error> {
+        let order = LinkOrder::new(&self.set, &queries(names)?, linkage)?;
+        let view = self.view()?;
+        Ok(order.arguments(view.path(), &view.library_dir()))
+    }
+}

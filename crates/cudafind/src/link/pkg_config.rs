@@ -1,0 +1,36 @@
+//! `.pc` files.
+
+use super::{LinkOrder, Linkage};
+use crate::Error;
+use crate::catalog::{Kind, Query};
+use crate::resolve::Set;
+use std::path::Path;
+
+/// A path as the value of a pkg-config variable.
+pub(crate) fn escaped(path: &Path) -> String {
+    let path = path.to_string_lossy().replace('\\', "/");
+    path.chars()
+        .flat_map(|character| " '#".contains(character).then_some('\\').into_iter().chain([character]))
+        .collect()
+}
+
+/// The package `name`, which links `libraries` from the view at `prefix`.
+pub(crate) fn describe(
+    set: &Set,
+    prefix: &str,
+    name: &str,
+    libraries: &[Query],
+    linkage: Linkage,
+) -> Result<String, Error> {
+    let order = LinkOrder::new(set, libraries, linkage)?;
+    let arguments = order.arguments(Path::new("${cudaroot}"), Path::new("${libdir}"));
+    let arguments = arguments.join(" ".as_ref()).to_string_lossy().into_owned();
+    let has_cccl_dir = set.get("cccl", Kind::Include).is_some_and(|cccl| cccl.path.ends_with("cccl"));
+    let cccl = if has_cccl_dir { " -I${includedir}/cccl" } else { "" };
+    let lib = if set.survey.target.is_windows() { "lib/x64" } else { "lib64" };
+    let release = set.release.map_or("0".to_owned(), |release| release.to_string());
+    Ok(format!(
+        "cudaroot={prefix}\nprefix=${{cudaroot}}\nlibdir=${{cudaroot}}/{lib}\nincludedir=${{cudaroot}}/include\n\n\
+         Name: {name}\nDescription: {name} of CUDA {release}\nVersion: {release}\nCflags: -I${{includedir}}{cccl}\nLibs: {arguments}\n"
+    ))
+}

@@ -1,0 +1,146 @@
+//! The libraries of a view, under every name that a linker, a loader or a build rule looks for.
+
+use super::plan::{EVERYTHING, Entry, Planner, VIEW_PATH, family_prefix, is_dedicated};
+use super::{INDIRECT_DIR, LINKER_DIR, RENAMED_STUBS_DIR};
+use crate::catalog::{Kind, LibraryName, Query, Tie};
+use crate::link::pkg_config;
+use crate::text::file_name;
+use crate::{Artifact, Cpu, Target};
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+pub(super) fn windows_dir(target: Target) -> &'static str {
+    if target.cpu == Cpu::Aarch64 { "lib/arm64" } else { "lib/x64" }
+}
+
+fn names_of_shared(artifact: &Artifact, target: Target) -> Vec<String> {
+    let mut names = vec![file_name(&artifact.path).into_owned()];
+    if !target.is_windows() {
+        let plain = artifact.piece.file_name(target);
+        names.extend(
+            artifact
+                .facts
+                .binary
+                .dynamic
+                .soname
+                .clone()
+                .filter(|soname| soname.starts_with(&plain) && !soname.contains('/')),
+        );
+        // XLA reads these versions from file names, which wheels do not have.
+        let is_read_by_name = artifact.piece.family.name == "cuDNN" || artifact.name == "cupti";
+        let version =
+            artifact.version.clone().or(artifact.release.map(Into::into)).filter(|_| is_read_by_name);
+        names.extend(version.map(|version| format!("{plain}.{version}")));
+        names.push(plain);
+    }
+    names
+}
+
+pub(super) fn plan(planner: &mut Planner) {
+    let target = planner.set.survey.target;
+    let lib = PathBuf::from(&planner.lib);
+    let (shared, stubs) =
+        if target.is_windows() { ("bin".into(), lib.clone()) } else { (lib.clone(), lib.join("stubs")) };
+    planner.add(&stubs, Entry::Dir);
+    for artifact in planner.artifacts.iter().filter(|artifact| artifact.install.is_some()) {
+        let own_name = || vec![file_name(&artifact.path).into_owned()];
+        let (dir, names) = match artifact.kind {
+            Kind::Shared => (shared.as_path(), names_of_shared(artifact, target)),
+            Kind::Bitcode if artifact.name == "libdevice" => (Path::new("nvvm/libdevice"), own_name()),
+            Kind::Static | Kind::Bitcode => (lib.as_path(), own_name()),
+            Kind::Stub => (stubs.as_path(), own_name()),
+            Kind::Tool | Kind::Include => continue,
+        };
+        let family = artifact.piece.family;
+        for name in names {
+            planner.link(dir.join(&name), &artifact.path);
+            if family.tie == Tie::Addon {
+                planner.link(Path::new(&family_prefix(family)).join("lib").join(&name), &artifact.path);
+            } else if artifact.piece.is("nvvm", Kind::Shared) && !target.is_windows() {
+                planner.link(Path::new("nvvm/lib64").join(&name), &artifact.path);
+            }
+        }
+        if family.tie == Tie::Addon {
+            planner.add(Path::new(&family_prefix(family)).join("bin"), Entry::Dir);
+        }
+    }
+    if let Some(nvvm) = planner.set.get("nvvm", Kind::Include) {
+        planner.link("nvvm/include/nvvm.h", &nvvm.file);
+    }
+    plan_unknown(planner, &shared);
+    if let Some(headers) = planner.set.get("cuda", Kind::Include).filter(|_| !target.is_windows()) {
+        planner.add(stubs.join("libcuda.so"), Entry::DriverStub(headers.path, target.cpu));
+    }
+}
+
+/// What a release newer than the catalog keeps beside its runtime.
+fn plan_unknown(planner: &mut Planner, shared: &Path) {
+    let Some(runtime) = planner.set.get("cudart", Kind::Shared) else { return };
+    let Some(dir) = runtime
+        .path
+        .parent()
+        .filter(|dir| runtime.install().is_some_and(|install| is_dedicated(install, dir)))
+    else {
+        return;
+    };
+    for name in planner.host.list(dir, &EVERYTHING).unwrap_or_default().iter() {
+        let text = name.to_string_lossy();
+        let is_library = text.contains(".so") || text.ends_with(".dll") || text.ends_with(".a");
+        let is_known = || LibraryName::parse(&text).is_some() || Query::new(&text, None).is_ok();
+        // The toolkit's OpenCL loader would hide the system's, and a stale link helps nobody.
+        if (name == "cmake" || is_library && !planner.has(&shared.join(name)) && !is_known())
+            && !text.contains("OpenCL")
+            && planner.host.real(&dir.join(name)).is_ok()
+        {
+            planner.link(shared.join(name), &dir.join(name));
+        }
+    }
+}
+
+/// The places where linkers and their callers look by themselves.
+pub(super) fn plan_for_linker(planner: &mut Planner) {
+    let lib = PathBuf::from(&planner.lib);
+    let stubs = lib.join("stubs");
+    let is_linkable = |path: &&OsString| {
+        let path = Path::new(path);
+        let is_archive_or_plain =
+            path.extension().is_some_and(|extension| extension == "a" || extension == "so");
+        is_archive_or_plain && path.parent().is_some_and(|dir| dir == lib || dir == stubs)
+    };
+    let linkable: Vec<PathBuf> = planner.entries.keys().filter(is_linkable).map(PathBuf::from).collect();
+    for path in &linkable {
+        planner.alias(Path::new(LINKER_DIR).join(&*file_name(path)), path);
+        if path.starts_with(&stubs) {
+            planner
+                .alias(Path::new(RENAMED_STUBS_DIR).join(file_name(path).replace(".so", "-stub.so")), path);
+        }
+    }
+    // gcc tries `DIR/../lib` or `DIR/../lib64` before the system's directories, and DIR itself only after them.
+    planner.alias(format!("{LINKER_DIR}64"), LINKER_DIR);
+    let driver = stubs.join("libcuda.so");
+    if planner.has(&driver) {
+        // Legacy FindCUDA never looks in `stubs`.
+        planner.alias("libx64/libcuda.so", &driver);
+        planner.alias(Path::new(INDIRECT_DIR).join("libcuda.so.1"), &driver);
+    }
+
+    let packages = planner
+        .artifacts
+        .iter()
+        .filter(|artifact| artifact.install.is_some() && matches!(artifact.kind, Kind::Shared | Kind::Stub));
+    let mut packages: Vec<_> =
+        packages.map(|artifact| (artifact.piece.component.stem, Query::from(artifact.piece))).collect();
+    packages
+        .extend(["cuda", "cudart_static"].into_iter().filter_map(|name| Some((name, name.parse().ok()?))));
+    for (name, query) in packages {
+        let Ok(text) = pkg_config::describe(planner.set, VIEW_PATH, name, &[query], crate::Linkage::Shared)
+        else {
+            continue;
+        };
+        // NVIDIA and conda put the release in the name, and Debian does not.
+        let versioned = planner.set.release.map(|release| format!("{name}-{release}"));
+        for name in versioned.into_iter().chain([name.to_owned()]) {
+            planner.add(lib.join(format!("pkgconfig/{name}.pc")), Entry::Template(text.clone()));
+        }
+    }
+}

@@ -1,0 +1,200 @@
+//! What a view holds, worked out without writing anything.
+
+use super::{guards, headers, libraries, tools};
+use crate::catalog::{Family, Kind, Tie};
+use crate::host::{Filter, Host};
+use crate::resolve::Set;
+use crate::{Artifact, Cpu, Install, Layout, Toolkit};
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+pub(super) static EVERYTHING: Filter =
+    Filter { name: "all", keep: |name| !name.starts_with('.') && !name.starts_with("__") };
+
+pub(super) const VIEW_PATH: &str = "@VIEW@";
+
+#[derive(Clone)]
+pub(crate) enum Entry {
+    Dir,
+    /// To a file of an install if absolute, and otherwise within the view.
+    Link(PathBuf),
+    File(Vec<u8>),
+    Program(Vec<u8>),
+    /// Text in which [`VIEW_PATH`] stands for where the view ends up.
+    Template(String),
+    /// A driver stub, generated from the headers in this directory.
+    DriverStub(PathBuf, Cpu),
+}
+
+pub(crate) struct Plan {
+    /// The same for as long as the toolkit draws on the same installs.
+    pub name: String,
+    /// Lines for the manifest, which say what the view stands for.
+    pub description: Vec<String>,
+    pub entries: BTreeMap<OsString, Entry>,
+    /// Windows needs a privilege for symbolic links, so there files are hard links or copies.
+    pub is_copied: bool,
+}
+
+/// FNV-1a. The standard library's hash may change with the compiler, and a view's path must not.
+pub(super) fn digest<'a>(parts: impl IntoIterator<Item = &'a [u8]>) -> u64 {
+    let bytes = parts.into_iter().flat_map(|part| part.iter().chain(b"\0"));
+    bytes.fold(0xcbf2_9ce4_8422_2325, |hash, &byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
+}
+
+pub(super) fn family_prefix(family: &Family) -> String {
+    format!("addons/{}", family.name.to_ascii_lowercase())
+}
+
+/// A plan in the making.
+pub(super) struct Planner<'a> {
+    pub set: &'a Set,
+    pub host: &'a Host,
+    pub artifacts: &'a [Artifact],
+    /// The real directories that `include` and `lib64` lead to.
+    pub include: String,
+    pub lib: String,
+    pub entries: BTreeMap<OsString, Entry>,
+}
+
+impl<'a> Planner<'a> {
+    /// The first entry at a path stands.
+    pub fn add(&mut self, path: impl AsRef<Path>, entry: Entry) {
+        self.entries.entry(path.as_ref().into()).or_insert(entry);
+    }
+
+    pub fn has(&self, path: &Path) -> bool {
+        self.entries.contains_key(path.as_os_str())
+    }
+
+    pub fn link(&mut self, path: impl AsRef<Path>, source: &Path) {
+        // An absolute link inside a sysroot would lead the kernel out of it.
+        let real = self.host.root().and_then(|_| self.host.real(source).ok());
+        self.add(path, Entry::Link(real.unwrap_or_else(|| source.to_owned())));
+    }
+
+    /// A link to another place in the view.
+    pub fn alias(&mut self, path: impl AsRef<Path>, original: impl AsRef<Path>) {
+        let up: PathBuf = path.as_ref().components().skip(1).map(|_| "..").collect();
+        self.add(path, Entry::Link(up.join(original)));
+    }
+
+    pub fn of_kind(&self, kind: Kind) -> impl Iterator<Item = &'a Artifact> + use<'a> {
+        self.artifacts.iter().filter(move |artifact| artifact.kind == kind && artifact.install.is_some())
+    }
+}
+
+/// Whether all that is in `dir` belongs to CUDA, so that files which the catalog does not know can be linked too.
+pub(super) fn is_dedicated(install: &Install, dir: &Path) -> bool {
+    match install.layout() {
+        Layout::Debian | Layout::System => false,
+        Layout::Conda => dir.starts_with(install.root().join("targets")),
+        Layout::Nvidia => install.core_release().is_some() && !install.root().ends_with("local"),
+        _ => true,
+    }
+}
+
+impl Plan {
+    pub fn of(toolkit: &Toolkit) -> Self {
+        let (set, artifacts) = (&*toolkit.set, toolkit.artifacts());
+        let target = set.survey.target;
+        let target_dir = target.target_dirs().first().map(|name| format!("targets/{name}"));
+        let (include, lib) = match &target_dir {
+            Some(dir) => (format!("{dir}/include"), format!("{dir}/lib")),
+            None => ("include".to_owned(), libraries::windows_dir(target).to_owned()),
+        };
+        let mut planner = Planner {
+            set,
+            host: &set.survey.host,
+            artifacts: &artifacts,
+            include,
+            lib,
+            entries: BTreeMap::new(),
+        };
+        headers::plan(&mut planner);
+        libraries::plan(&mut planner);
+        let pinned_compiler = tools::plan(&mut planner);
+        if let Some(dir) = &target_dir {
+            guards::plan(&mut planner);
+            libraries::plan_for_linker(&mut planner);
+            let (include, lib) = (planner.include.clone(), planner.lib.clone());
+            for (path, original) in [
+                ("include", &include),
+                ("lib", &lib),
+                ("lib64", &lib),
+                ("extras/CUPTI/include", &include),
+                ("extras/CUPTI/lib64", &lib),
+            ] {
+                planner.alias(path, original);
+            }
+            for other in &target.target_dirs()[1..] {
+                planner.alias(format!("targets/{other}"), dir);
+            }
+        }
+        // XLA's rules stop without it.
+        planner.add("nvml", Entry::Dir);
+        if let Some(release) = set.release {
+            planner.add("version.txt", Entry::File(format!("CUDA Version {release}.0\n").into()));
+            planner.add(
+                "version.json",
+                Entry::File(
+                    format!("{{\"cuda\": {{\"name\": \"CUDA SDK\", \"version\": \"{release}.0\"}}}}\n")
+                        .into(),
+                ),
+            );
+        }
+
+        let release = set.release.map_or("unknown".to_owned(), |release| release.to_string());
+        let mut description = vec![format!("release {release}")];
+        description.extend(describe_sources(&mut planner));
+        if target.is_windows() {
+            // A copy does not follow its source, so a new version must change the manifest.
+            let versions: Vec<_> = artifacts
+                .iter()
+                .filter_map(|artifact| Some(artifact.version.as_ref()?.to_string()))
+                .collect();
+            description.push(format!("versions {:x}", digest(versions.iter().map(String::as_bytes))));
+        }
+        // Builds that borrow different pieces must not rewrite one view under each other.
+        let borrowed = artifacts.iter().filter(|artifact| artifact.piece.family.tie != Tie::Driver);
+        let borrowed = borrowed.filter_map(|artifact| {
+            Some((artifact.piece.family.name, artifact.install().filter(|install| !set.is_own(install))?))
+        });
+        let mut identity: Vec<&[u8]> =
+            vec![toolkit.root().as_os_str().as_encoded_bytes(), set.survey.options.purpose.name().as_bytes()];
+        let mut borrowed: Vec<_> = borrowed
+            .map(|(family, install)| [family.as_bytes(), install.root().as_os_str().as_encoded_bytes()])
+            .collect();
+        borrowed.dedup();
+        identity.extend(borrowed.concat());
+        identity.extend(pinned_compiler.as_ref().map(|path| path.as_os_str().as_encoded_bytes()));
+        let triple = target.to_string();
+        identity.push(triple.as_bytes());
+        let name = format!("cuda-{release}-{:012x}", digest(identity) >> 16);
+        Self { name, description, entries: planner.entries, is_copied: target.is_windows() }
+    }
+}
+
+fn describe_sources(planner: &mut Planner) -> Vec<String> {
+    let mut sources = vec![&*planner.set.anchor.install];
+    for install in planner.artifacts.iter().filter_map(Artifact::install) {
+        if !sources.iter().any(|known| known.is(install)) {
+            sources.push(install);
+        }
+    }
+    let describe = |(index, install): (usize, &Install)| {
+        let major = install.shape.major.map_or("-".to_owned(), |major| major.to_string());
+        // A link holds any path exactly, and a line of text does not.
+        let place = if planner.set.survey.target.is_windows() {
+            install.root().display().to_string()
+        } else {
+            format!(".sources/{index}")
+        };
+        if place.starts_with('.') {
+            planner.link(&place, install.root());
+        }
+        format!("source {major} {place}")
+    };
+    sources.into_iter().enumerate().map(describe).collect()
+}

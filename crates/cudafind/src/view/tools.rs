@@ -1,0 +1,122 @@
+//! The programs of a view, and the profile that keeps its nvcc inside it.
+
+use super::plan::{EVERYTHING, Entry, Planner, is_dedicated};
+use crate::catalog::{Kind, Query, piece};
+use crate::checks::components;
+use crate::evidence::profile;
+use crate::host_compiler::{self, Vendor};
+use crate::text::{file_name, quote_word};
+use crate::{Artifact, Release};
+use std::path::{Path, PathBuf};
+
+fn starts(program: &Path) -> Entry {
+    Entry::Program([b"#!/bin/sh\nexec ", quote_word(program).as_encoded_bytes(), b" \"$@\"\n"].concat())
+}
+
+/// Returns the host compiler that the view gives nvcc in place of an unsuitable default.
+pub(super) fn plan(planner: &mut Planner) -> Option<PathBuf> {
+    let is_windows = planner.set.survey.target.is_windows();
+    planner.add("bin", Entry::Dir);
+    planner.add("nvvm", Entry::Dir);
+    for tool in planner.of_kind(Kind::Tool) {
+        let path =
+            Path::new(if tool.name == "cicc" { "nvvm/bin" } else { "bin" }).join(&*file_name(&tool.path));
+        let source =
+            planner.host.root().and_then(|_| planner.host.real(&tool.file).ok()).unwrap_or(tool.file.clone());
+        match tool.name {
+            // Nix wraps nvcc in a program that would start it from its own directory.
+            "nvcc" if planner.host.is_file(&tool.file.with_file_name(".nvcc-wrapped")) => {
+                planner.link(path, &tool.file.with_file_name(".nvcc-wrapped"))
+            }
+            // clang follows a link to ptxas back to its install, and the others look for files beside themselves.
+            "ptxas" | "compute-sanitizer" | "cuda-gdb" | "ncu" | "nsys" if !is_windows => {
+                planner.add(path, starts(&source))
+            }
+            _ => planner.link(path, &tool.file),
+        }
+    }
+    let Some(nvcc) = planner.set.get("nvcc", Kind::Tool) else {
+        if !is_windows {
+            planner.add("bin/nvcc", stand_in(planner));
+        }
+        return None;
+    };
+    plan_neighbours(planner, &nvcc);
+    planner.add(Path::new("bin").join(profile::FILE_NAME), Entry::File(profile_text(planner).into()));
+    pin_host_compiler(planner)
+}
+
+/// `crt/link.stub`, and stages that are newer than the catalog.
+fn plan_neighbours(planner: &mut Planner, nvcc: &Artifact) {
+    let Some((bin, install)) = nvcc.file.parent().zip(nvcc.install()) else { return };
+    if planner.host.is_dir(&bin.join("crt")) {
+        planner.link("bin/crt", &bin.join("crt"));
+    }
+    let names = is_dedicated(install, bin)
+        .then(|| planner.host.list(bin, &EVERYTHING).unwrap_or_default())
+        .unwrap_or_default();
+    for name in names.iter() {
+        let text = name.to_string_lossy();
+        let path = Path::new("bin").join(name);
+        // Arch links a host compiler here.
+        let is_foreign = ["gcc", "g++", "c++", "cc", "cpp", profile::FILE_NAME].contains(&&*text);
+        if !planner.has(&path)
+            && !is_foreign
+            && planner.host.is_file(&bin.join(name))
+            && Query::new(&text, None).is_err()
+        {
+            planner.link(path, &bin.join(name));
+        }
+    }
+}
+
+fn profile_text(planner: &Planner) -> String {
+    let Planner { include, lib, .. } = planner;
+    let cccl = planner.has(&Path::new(include).join("cccl"));
+    let (path, libraries, cccl) = if planner.set.survey.target.is_windows() {
+        let cccl = cccl.then(|| format!("INCLUDES =+ \"-I$(TOP)/{include}/cccl\" $(_SPACE_)\n"));
+        ("$(CICC_PATH);$(_HERE_);", format!("\"/LIBPATH:$(TOP)/{lib}\""), cccl)
+    } else {
+        let cccl =
+            cccl.then(|| format!("SYSTEM_INCLUDES += \"-isystem\" \"$(TOP)/{include}/cccl\" $(_SPACE_)\n"));
+        ("$(CICC_PATH):$(_HERE_):$(TOP)/host:", format!("\"-L$(TOP)/{lib}/stubs\" \"-L$(TOP)/{lib}\""), cccl)
+    };
+    format!(
+        "TOP = $(_HERE_)/..\nCICC_PATH = $(TOP)/nvvm/bin\nNVVMIR_LIBRARY_DIR = $(TOP)/nvvm/libdevice\nPATH += {path}\n\
+         INCLUDES += \"-I$(TOP)/{include}\" $(_SPACE_)\n{}LIBRARIES =+ $(_SPACE_) {libraries}\n",
+        cccl.unwrap_or_default()
+    )
+}
+
+/// A view loses the shim by which Debian and Arch give nvcc an older gcc.
+fn pin_host_compiler(planner: &mut Planner) -> Option<PathBuf> {
+    let set = planner.set;
+    let default_suits = host_compiler::on_path(set).is_some_and(|compiler| compiler.suits(set));
+    let compiler =
+        (!default_suits || set.survey.is_cross()).then(|| host_compiler::installed(set)).flatten()?;
+    let c_compiler = compiler.c_compiler(planner.host).filter(|_| compiler.vendor == Vendor::Gcc)?;
+    planner.add("host/gcc", starts(&c_compiler));
+    planner.add("host/g++", starts(&compiler.path));
+    Some(compiler.path)
+}
+
+/// Answers the questions that host-only builds ask of nvcc. Without it they would ask another release's.
+fn stand_in(planner: &Planner) -> Entry {
+    let release = planner.set.release.unwrap_or(Release::new(0, 0));
+    let missing = components::missing(planner.set, &piece("nvcc", Kind::Tool).into());
+    let missing = crate::Finding { evidence: Vec::new(), ..missing };
+    let Planner { include, lib, .. } = planner;
+    let script = format!(
+        r##"#!/bin/sh
+top=${{0%/bin/nvcc}}
+case $1 in
+--version | -V) echo 'Cuda compilation tools, release {release}, V{release}.0'; exit ;;
+-v) printf '#$ %s\n' "TOP=$top" "INCLUDES=\"-I$top/{include}\"" "LIBRARIES=\"-L$top/{lib}/stubs\" \"-L$top/{lib}\"" >&2 ;;
+esac
+printf '%s\n' {} >&2
+exit 1
+"##,
+        quote_word(format!("cudafind: {missing}")).display()
+    );
+    Entry::Program(script.into())
+}
