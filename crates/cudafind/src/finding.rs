@@ -25,6 +25,7 @@ named_enum! {
         DriverUnreachable = "driver-unreachable",
         DriverMismatch = "driver-mismatch",
         DriverTooOld = "driver-too-old",
+        GpuHidden = "gpu-hidden",
         PtxTooNew = "ptx-too-new",
         GpuUnsupported = "gpu-unsupported",
         NoKernelImage = "no-kernel-image",

@@ -11,8 +11,6 @@ pub struct Doctor {}
 impl Doctor {
     pub fn run(self, options: &Options) -> Result<Report, Error> {
         let machine = options.machine()?;
-        let findings =
-            machine.toolkit().map_or_else(|error| error.findings().to_vec(), |toolkit| toolkit.findings());
-        Ok(Report::new(show::fields(&machine, &machine.named_gpus()), findings).verdict())
+        Ok(Report::new(show::fields(&machine, &machine.gpus()), machine.diagnose()).verdict())
     }
 }

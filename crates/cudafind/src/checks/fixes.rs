@@ -127,6 +127,13 @@ pub(crate) fn pip_install(host: &Host, site: &Path) -> String {
     }
 }
 
+/// `conda install`, aimed at this environment.
+pub(crate) fn conda_install(host: &Host, prefix: &Path) -> String {
+    let has_only_mamba = host.var("CONDA_EXE").is_none() && host.var("MAMBA_EXE").is_some();
+    let program = if has_only_mamba { "micromamba" } else { "conda" };
+    format!("{program} install -p {} -c conda-forge", pasteable(prefix))
+}
+
 /// What pip needs to be told for the wheel of `family` that goes with `release`.
 pub(crate) fn requirement(family: &Family, release: Release) -> Option<String> {
     let project = wheels::project(family, release.major)?;
@@ -249,21 +256,13 @@ impl Order<'_> {
     }
 
     fn conda(&self, family: &Family, kind: Kind) -> String {
-        let program = if self.host.var("CONDA_EXE").is_none() && self.host.var("MAMBA_EXE").is_some() {
-            "micromamba"
-        } else {
-            "conda"
-        };
         let pin = self.release.map(|release| format!(" cuda-version={release}")).unwrap_or_default();
         let (again, package) = if self.again {
             (" --force-reinstall", family.packages.nvidia.to_owned())
         } else {
             ("", conda_package(family, kind))
         };
-        format!(
-            "{program} install{again} -p {} -c conda-forge {package}{pin}",
-            pasteable(self.install.root())
-        )
+        format!("{}{again} {package}{pin}", conda_install(self.host, self.install.root()))
     }
 
     /// NVIDIA's own packages install under `/usr/local`. Arch and Fedora have theirs.

@@ -62,6 +62,34 @@ impl Host {
         typed(self.read_once(path, probe.key(), &|file| Ok(Arc::new(probe.read(file)?)))?)
     }
 
+    /// A fact that no one file holds, such as the driver's answer to a query. It is recorded under `subject`.
+    pub fn derived<T: Stored>(
+        &self,
+        subject: &Path,
+        key: String,
+        find_out: impl Fn() -> T,
+    ) -> Result<Arc<T>, Defect> {
+        typed(self.remembered(&self.real(subject)?, key, &|| Ok(Arc::new(find_out())))?)
+    }
+
+    /// Reads what is too large to record. Only a `derived` fact, or a command that is never replayed, may use it.
+    pub fn read_unrecorded<T>(
+        &self,
+        path: &Path,
+        read: impl FnOnce(Bytes) -> Result<T, Defect>,
+    ) -> Result<T, Defect> {
+        match self.resolve(path)? {
+            _ if self.replaying => Err(Defect::Unreadable),
+            (real, Node::File { size, .. }) => read(Bytes::new(&OpenFile::open(&real)?, size)),
+            _ => Err(Defect::NotAFile),
+        }
+    }
+
+    /// Whether the machine is only a record, on which nothing can be run.
+    pub fn is_replayed(&self) -> bool {
+        self.replaying
+    }
+
     fn read_once(&self, path: &Path, key: String, read: &dyn Fn(Bytes) -> Answer) -> Answer {
         let (real, Node::File { size, .. }) = self.resolve(path)? else { return Err(Defect::NotAFile) };
         // The kernel's files have no size until they are read.

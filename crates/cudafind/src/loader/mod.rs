@@ -44,6 +44,11 @@ impl<'a> Loader<'a> {
         Self { host, target, library_path: host.search_path(Self::variable(target)) }
     }
 
+    /// The loader of a program whose search path has been worked out already.
+    pub fn searching(host: &'a Host, target: Target, library_path: Vec<PathBuf>) -> Self {
+        Self { host, target, library_path }
+    }
+
     pub fn variable(target: Target) -> &'static str {
         if target.is_windows() { "PATH" } else { "LD_LIBRARY_PATH" }
     }
