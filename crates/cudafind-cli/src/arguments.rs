@@ -89,6 +89,8 @@ pub struct Options {
     /// Print one JSON document
     #[arg(long, global = true)]
     pub json: bool,
+    #[arg(skip)]
+    pub base: Request,
 }
 
 impl Options {
@@ -100,7 +102,7 @@ impl Options {
         ) -> Request {
             values.into_iter().fold(request, set)
         }
-        let request = apply(Request::new(), &self.toolkit, Request::toolkit);
+        let request = apply(self.base.clone(), &self.toolkit, Request::toolkit);
         let request = apply(request, &self.cuda, Request::cuda);
         let request = apply(request, &self.require, |request, names| request.require(names));
         let request = apply(request, &self.python, Request::python);

@@ -11,7 +11,12 @@ use std::ffi::OsString;
 
 /// Runs the command line `words`, whose first is the program's name, and returns its exit status.
 pub fn main(words: Vec<OsString>) -> u8 {
-    let Arguments { command, options } = match Arguments::try_parse_from(words) {
+    main_from(cudafind::Request::new(), words)
+}
+
+/// The same, with the command line's options added to `base`.
+pub fn main_from(base: cudafind::Request, words: Vec<OsString>) -> u8 {
+    let Arguments { command, mut options } = match Arguments::try_parse_from(words) {
         Ok(arguments) => arguments,
         Err(usage) => {
             // A closed pipe is the reader's choice.
@@ -19,6 +24,7 @@ pub fn main(words: Vec<OsString>) -> u8 {
             return if usage.use_stderr() { report::USAGE } else { 0 };
         }
     };
+    options.base = base;
     let outcome = match command.unwrap_or(Command::Show) {
         Command::Show => commands::show::run(&options),
         Command::List => commands::list::run(&options),

@@ -55,7 +55,7 @@ impl Machine {
                 let library = self.survey.driver_library(query.piece);
                 library
                     .map(|library| (library, Vec::new()))
-                    .ok_or_else(|| components::no_driver(&self.survey, query.piece).into())
+                    .ok_or_else(|| components::with_refused_drivers(&self.survey, query.piece).into())
             }
             Err(error) => Err(error),
         }

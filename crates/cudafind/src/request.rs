@@ -26,14 +26,21 @@ named_enum! {
 /// }
 /// # Ok::<(), cudafind::Error>(())
 /// ```
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[must_use]
 pub struct Request {
     /// The options, under the names of their variables.
     given: Vec<(&'static str, OsString)>,
-    site_packages: Option<Vec<PathBuf>>,
+    caller: Option<Caller>,
     loaded: Vec<PathBuf>,
     environment: Option<crate::host::Variables>,
+}
+
+/// The Python interpreter that is asking.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Caller {
+    pub prefix: PathBuf,
+    pub sites: Vec<PathBuf>,
 }
 
 const TOOLKIT: &str = "CUDAFIND_TOOLKIT";
@@ -126,9 +133,10 @@ impl Request {
         self.set(REPLAY, file.into())
     }
 
-    /// Gives the interpreter's `sys.path`, for a caller that is that interpreter.
-    pub fn site_packages(self, dirs: Vec<PathBuf>) -> Self {
-        Self { site_packages: Some(dirs), ..self }
+    /// Gives `sys.prefix` and `sys.path`, for a caller that is a Python interpreter. They stand in for the
+    /// active environment, so `python`, `root` and `replay` still come first.
+    pub fn interpreter(self, prefix: PathBuf, sites: Vec<PathBuf>) -> Self {
+        Self { caller: Some(Caller { prefix, sites }), ..self }
     }
 
     /// Gives the libraries that the process has loaded, which anchor a toolkit for [`Purpose::Run`].
@@ -197,7 +205,10 @@ impl Request {
             driver: self.parsed(DRIVER)?,
             gpus: self.parsed_list(GPU)?,
             target: self.parsed(TARGET)?.unwrap_or(host.platform),
-            site_packages: self.site_packages.clone(),
+            caller: self
+                .caller
+                .clone()
+                .filter(|_| [PYTHON, ROOT, REPLAY].iter().all(|name| self.given(name).is_none())),
             loaded: self.loaded.clone(),
             as_variables: Vec::new(),
         };
@@ -243,7 +254,7 @@ pub(crate) struct Options {
     pub driver: Option<Driver>,
     pub gpus: Vec<Arch>,
     pub target: Target,
-    pub site_packages: Option<Vec<PathBuf>>,
+    pub caller: Option<Caller>,
     pub loaded: Vec<PathBuf>,
     /// The variables that would make the same request from any directory.
     pub as_variables: Vec<(&'static str, OsString)>,

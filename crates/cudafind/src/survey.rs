@@ -1,6 +1,7 @@
 //! What is known of a machine before any choice is made. Each part is read once, when first needed.
 
 use crate::catalog::{self, Family, Kind, LibraryName, Piece, Tie};
+use crate::evidence::examine;
 use crate::host::Host;
 use crate::layouts::{self, Install, Shape};
 use crate::request::Options;
@@ -136,7 +137,14 @@ impl Survey {
     }
 
     pub fn driver_library(&self, piece: Piece) -> Option<Artifact> {
-        let (path, evidence) = driver::library(&self.host, self.target, piece)?;
+        let is_it =
+            |path: &&PathBuf| LibraryName::parse(&file_name(path)).is_some_and(|name| name.piece == piece);
+        let mut loaded = self.options.loaded.iter().filter(|_| self.is_for_run()).filter(is_it);
+        let (path, evidence) = loaded
+            .find_map(|path| {
+                Some((path.clone(), examine(&self.host, path, piece, self.target, || None).ok()?))
+            })
+            .or_else(|| driver::library(&self.host, self.target, piece))?;
         Some(Artifact::new(piece, path.clone(), path, evidence, None))
     }
 

@@ -19,7 +19,10 @@ const fn quantum(wheel: &'static str, members: &'static [Component]) -> Family {
 #[rustfmt::skip]
 pub(super) static FAMILIES: &[Family] = &[
     addon("cuDNN", &[
-        library("cudnn", "cudnn.h").needs("cublasLt? nvrtc?").stamp(CudnnFunctions).witness("cudnn_graph"),
+        library("cudnn", "cudnn.h").stamp(CudnnFunctions).witness("cudnn_graph").needs("cublasLt? nvrtc? \
+            cudnn_graph? cudnn_ops? cudnn_adv? cudnn_cnn? cudnn_heuristic? cudnn_ext? cudnn_engines_precompiled? \
+            cudnn_engines_runtime_compiled? cudnn_engines_tensor_ir? cudnn_ops_infer? cudnn_ops_train? \
+            cudnn_adv_infer? cudnn_adv_train? cudnn_cnn_infer? cudnn_cnn_train?"),
         part("cudnn_graph").stamp(CudnnFunctions),
         part("cudnn_ops"), part("cudnn_adv"), part("cudnn_cnn"), part("cudnn_heuristic"), part("cudnn_ext"),
         part("cudnn_engines_precompiled"), part("cudnn_engines_runtime_compiled"), part("cudnn_engines_tensor_ir"),

@@ -2,7 +2,7 @@
 
 use super::fixes;
 use crate::catalog::{self, Kind, LibraryName, Piece, Query, Tie, piece};
-use crate::evidence::Unusable;
+use crate::evidence::{Unusable, examine};
 use crate::finding::{Code, Finding, Severity};
 use crate::host::Defect;
 use crate::layouts::{Install, Layout};
@@ -12,7 +12,7 @@ use crate::survey::Survey;
 use crate::text::file_name;
 use crate::toolkit::Candidate;
 use crate::{Release, driver};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// What nvcc needs to build and link any program.
 const FOR_COMPILING: [(&str, Kind); 8] = [
@@ -259,13 +259,8 @@ pub(crate) fn candidates(set: &Set, query: &Query) -> Vec<Candidate> {
         Candidate { path: path.to_owned(), taken: taken && set.answer(query).is_some(), reason }
     };
     if piece.family.tie == Tie::Driver {
-        let objection = |path: &Path| {
-            crate::evidence::examine(&survey.host, path, piece, survey.target, || None)
-                .err()
-                .map(|why| why.to_string())
-        };
-        return driver::copies(&survey.host, survey.target, piece)
-            .map(|path| verdict(&path, &path, objection(&path), "the driver"))
+        return driver_copies(survey, piece)
+            .map(|(path, objection)| verdict(&path, &path, objection, "the driver"))
             .collect();
     }
     let sources: Vec<_> = set.sources(piece.family).collect();
@@ -291,7 +286,7 @@ pub(crate) fn missing(set: &Set, query: &Query) -> Finding {
     let outside = |release: &Release| !family.exists_in(*release);
     let finding = |summary| Finding::error(Code::MissingComponent, summary);
     let mut finding = match (set.release.filter(outside), family.removed, family.since) {
-        _ if family.tie == Tie::Driver => no_driver(&set.survey, piece),
+        _ if family.tie == Tie::Driver => return with_refused_drivers(&set.survey, piece),
         _ if let Some(major) = wanted_major => {
             finding(format!("{name} needs CUDA {major}, and the toolkit is{release}"))
                 .fix(format!("cudafind install {major} --with {}", query.name()))
@@ -326,6 +321,21 @@ pub(crate) fn no_driver(survey: &Survey, piece: Piece) -> Finding {
             .row("to link without a driver:", format!("cudafind find {} --kind stub", piece.component.name)),
         None => finding,
     }
+}
+
+/// As [`no_driver`], with the files of that name that were refused.
+pub(crate) fn with_refused_drivers(survey: &Survey, piece: Piece) -> Finding {
+    let refused = driver_copies(survey, piece).filter_map(|(path, objection)| Some((path, objection?)));
+    refused
+        .take(MAX_ROWS)
+        .fold(no_driver(survey, piece), |finding, (path, why)| finding.file("refused", &path, why))
+}
+
+fn driver_copies(survey: &Survey, piece: Piece) -> impl Iterator<Item = (PathBuf, Option<String>)> {
+    driver::copies(&survey.host, survey.target, piece).map(move |path| {
+        let objection = examine(&survey.host, &path, piece, survey.target, || None).err();
+        (path, objection.map(|why| why.to_string()))
+    })
 }
 
 /// What the first install that lacked something required would need.

@@ -40,6 +40,7 @@ impl Python {
             || ["python3", "python"].iter().find_map(|name| host.programs(search_path, name).next());
         let start = options.python.clone().map(|named| (named, "--python"));
         let start = start
+            .or_else(|| Some((options.caller.as_ref()?.prefix.clone(), "this interpreter's packages")))
             .or_else(|| active("VIRTUAL_ENV", "the active virtual environment"))
             .or_else(|| active("CONDA_PREFIX", conda::ACTIVE))
             .or_else(|| Some((on_path()?, "the packages of python3")));
@@ -52,10 +53,11 @@ impl Python {
             python.conda =
                 Some(prefix.clone()).filter(|prefix| !is_virtual && host.is_dir(&prefix.join("conda-meta")));
             let is_chosen_conda = python.conda.as_ref().is_some_and(|prefix| !conda::is_base(host, prefix));
-            python.is_chosen =
-                is_virtual || is_chosen_conda || source == "--python" && options.site_packages.is_none();
+            python.is_chosen = is_virtual || is_chosen_conda || source == "--python";
             python.source = source;
-            python.sites.extend(if is_virtual {
+            python.sites.extend(if options.caller.is_some() {
+                Vec::new()
+            } else if is_virtual {
                 virtual_sites(host, target, &prefix)
             } else if interpreter.is_none() && host.is_dir(&prefix.join("nvidia")) {
                 vec![prefix]
@@ -63,8 +65,12 @@ impl Python {
                 base_sites(host, &prefix, interpreter)
             });
         }
-        if let Some(known) = &options.site_packages {
-            python.sites = known.clone();
+        if let Some(caller) = &options.caller {
+            python.sites = caller.sites.clone();
+            // What a build requires is chosen, even when pip lays it over a plain interpreter.
+            let is_for_build =
+                |part: &std::ffi::OsStr| part.as_encoded_bytes().starts_with(b"pip-build-env-");
+            python.is_chosen |= caller.sites.iter().flatten().any(is_for_build);
         }
         let mut seen = std::collections::HashSet::new();
         python.sites.retain(|site| host.real(site).is_ok_and(|real| seen.insert(real)));
