@@ -37,7 +37,9 @@ impl Elf {
     }
 
     pub fn bytes(&self) -> Vec<u8> {
-        let words = |fields: &[(u64, usize)]| fields.iter().flat_map(|&(value, size)| value.to_le_bytes()[..size].to_vec()).collect::<Vec<u8>>();
+        let words = |fields: &[(u64, usize)]| {
+            fields.iter().flat_map(|&(value, size)| value.to_le_bytes()[..size].to_vec()).collect::<Vec<u8>>()
+        };
         let strings_at = 64 + 2 * 56;
         let (mut strings, mut dynamic) = (b"\0.rodata\0".to_vec(), words(&[(5, 8), (strings_at, 8)]));
         let soname = Some((14, &self.soname)).filter(|_| !self.soname.is_empty());
@@ -49,8 +51,12 @@ impl Elf {
         let dynamic_at = strings_at + strings.len() as u64;
         let constants_at = dynamic_at + dynamic.len() as u64;
         let sections_at = constants_at + constants.len() as u64;
-        let segment = |kind, at, size| words(&[(kind, 4), (4, 4), (at, 8), (at, 8), (at, 8), (size, 8), (size, 8), (1, 8)]);
-        let section = |name, at, size: usize| words(&[(name, 4), (1, 4), (0, 8), (0, 8), (at, 8), (size as u64, 8), (0, 8), (1, 8), (0, 8)]);
+        let segment = |kind, at, size| {
+            words(&[(kind, 4), (4, 4), (at, 8), (at, 8), (at, 8), (size, 8), (size, 8), (1, 8)])
+        };
+        let section = |name, at, size: usize| {
+            words(&[(name, 4), (1, 4), (0, 8), (0, 8), (at, 8), (size as u64, 8), (0, 8), (1, 8), (0, 8)])
+        };
         [
             b"\x7fELF\x02\x01\x01\0\0\0\0\0\0\0\0\0".to_vec(),
             words(&[(3, 2), (self.machine.into(), 2), (1, 4), (0, 8), (64, 8), (sections_at, 8), (0, 4)]),
@@ -80,7 +86,8 @@ pub struct Parts<'a> {
     machine: u16,
 }
 
-const PROFILE: &str = "TOP = $(_HERE_)/..\nNVVMIR_LIBRARY_DIR = $(TOP)/nvvm/libdevice\nPATH += $(TOP)/nvvm/bin:$(_HERE_):\n";
+const PROFILE: &str =
+    "TOP = $(_HERE_)/..\nNVVMIR_LIBRARY_DIR = $(TOP)/nvvm/libdevice\nPATH += $(TOP)/nvvm/bin:$(_HERE_):\n";
 
 impl Parts<'_> {
     pub fn on(self, machine: u16) -> Self {
@@ -94,7 +101,8 @@ impl Parts<'_> {
 
     /// `bin` and `nvvm` under `root`.
     pub fn compiler(&self, root: &str) -> &Self {
-        for tool in ["bin/nvcc", "bin/ptxas", "bin/nvlink", "bin/fatbinary", "bin/cudafe++", "nvvm/bin/cicc"] {
+        for tool in ["bin/nvcc", "bin/ptxas", "bin/nvlink", "bin/fatbinary", "bin/cudafe++", "nvvm/bin/cicc"]
+        {
             self.tool(&format!("{root}/{tool}"));
         }
         self.sandbox.write(format!("{root}/bin/nvcc.profile"), PROFILE);
@@ -116,10 +124,17 @@ impl Parts<'_> {
     /// The file named by its whole version, with links for its soname and for the linker.
     pub fn library(&self, dir: &str, stem: &str, soname: &str, version: &str) -> &Self {
         let (soname, file) = (format!("lib{stem}.so.{soname}"), format!("lib{stem}.so.{version}"));
-        let constants = if ["nvrtc", "nvJitLink"].contains(&stem) { Elf::of_release(self.release).constants } else { String::new() };
+        let constants = if ["nvrtc", "nvJitLink"].contains(&stem) {
+            Elf::of_release(self.release).constants
+        } else {
+            String::new()
+        };
         self.sandbox.link(format!("{dir}/lib{stem}.so"), &soname);
         self.sandbox.link(format!("{dir}/{soname}"), &file);
-        self.sandbox.write(format!("{dir}/{file}"), Elf { constants, ..Elf::library(&soname) }.on(self.machine).bytes());
+        self.sandbox.write(
+            format!("{dir}/{file}"),
+            Elf { constants, ..Elf::library(&soname) }.on(self.machine).bytes(),
+        );
         self
     }
 
@@ -138,7 +153,8 @@ impl Parts<'_> {
 
     pub fn cublas(&self, lib: &str, include: &str) -> &Self {
         self.sandbox.write(format!("{include}/cublas.h"), "\n");
-        self.sandbox.write(format!("{include}/cublas_api.h"), format!("#define CUBLAS_VER_MAJOR {}\n", self.major));
+        self.sandbox
+            .write(format!("{include}/cublas_api.h"), format!("#define CUBLAS_VER_MAJOR {}\n", self.major));
         self.released(lib, "cublas").released(lib, "cublasLt")
     }
 
@@ -159,7 +175,8 @@ impl Parts<'_> {
             let root = format!("{site}/nvidia/cu{}", self.major);
             return self.compiler(&root).headers(&format!("{root}/include")).runtime(&format!("{root}/lib"));
         }
-        self.headers(&format!("{site}/nvidia/cuda_runtime/include")).released(&format!("{site}/nvidia/cuda_runtime/lib"), "cudart")
+        self.headers(&format!("{site}/nvidia/cuda_runtime/include"))
+            .released(&format!("{site}/nvidia/cuda_runtime/lib"), "cudart")
     }
 }
 
@@ -168,7 +185,12 @@ pub const SITE: &str = "venv/lib/python3.12/site-packages";
 
 impl Sandbox {
     pub fn parts<'a>(&'a self, release: &'a str) -> Parts<'a> {
-        Parts { sandbox: self, release, major: release.split('.').next().unwrap().parse().unwrap(), machine: X86_64 }
+        Parts {
+            sandbox: self,
+            release,
+            major: release.split('.').next().unwrap().parse().unwrap(),
+            machine: X86_64,
+        }
     }
 
     /// With an empty virtual environment active.
@@ -179,6 +201,9 @@ impl Sandbox {
     }
 
     pub fn torch(&self, cuda: &str) {
-        self.write(format!("{SITE}/torch/version.py"), format!("__version__ = '2.9.0'\ncuda: Optional[str] = '{cuda}'\n"));
+        self.write(
+            format!("{SITE}/torch/version.py"),
+            format!("__version__ = '2.9.0'\ncuda: Optional[str] = '{cuda}'\n"),
+        );
     }
 }

@@ -83,8 +83,19 @@ impl Sandbox {
     pub fn copy(&self, from: impl AsRef<Path>, relative: impl AsRef<Path>) -> PathBuf {
         let to = self.path(relative);
         fs::create_dir_all(to.parent().unwrap()).unwrap();
-        let copy = |flags| Command::new("cp").args([flags, "--remove-destination"]).arg(from.as_ref()).arg(&to).stderr(Stdio::null()).status();
-        assert!(["-alT", "-aT"].into_iter().any(|flags| copy(flags).unwrap().success()), "cannot copy {:?}", from.as_ref());
+        let copy = |flags| {
+            Command::new("cp")
+                .args([flags, "--remove-destination"])
+                .arg(from.as_ref())
+                .arg(&to)
+                .stderr(Stdio::null())
+                .status()
+        };
+        assert!(
+            ["-alT", "-aT"].into_iter().any(|flags| copy(flags).unwrap().success()),
+            "cannot copy {:?}",
+            from.as_ref()
+        );
         to
     }
 
@@ -110,10 +121,14 @@ impl Sandbox {
     }
 
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
-        let mut command = Command::new(if self.debian { "/usr/bin/unshare".as_ref() } else { program.as_ref() });
+        let mut command =
+            Command::new(if self.debian { "/usr/bin/unshare".as_ref() } else { program.as_ref() });
         if self.debian {
             let overlay = r#"for dir in usr etc; do /bin/mount -t overlay overlay -o "lowerdir=$0/$dir:/$dir" /$dir || exit; done; exec "$@""#;
-            command.args(["--mount", "--map-root-user", "/bin/sh", "-c", overlay]).arg(real::install("debian-11.8")).arg(program);
+            command
+                .args(["--mount", "--map-root-user", "/bin/sh", "-c", overlay])
+                .arg(real::install("debian-11.8"))
+                .arg(program);
         }
         command.env_clear().envs(&self.variables).current_dir(self.dir.path()).stdin(Stdio::null());
         command
@@ -161,12 +176,16 @@ impl Sandbox {
     #[track_caller]
     pub fn release(&self, options: &str) -> String {
         let shown = self.json(&format!("show {options}"));
-        shown["toolkit"]["release"].as_str().unwrap_or_else(|| panic!("no release: {:#}", shown["findings"])).to_owned()
+        shown["toolkit"]["release"]
+            .as_str()
+            .unwrap_or_else(|| panic!("no release: {:#}", shown["findings"]))
+            .to_owned()
     }
 }
 
 pub fn problems(document: &Value) -> Vec<String> {
-    let findings = document["findings"].as_array().unwrap().iter().filter(|finding| finding["severity"] != "note");
+    let findings =
+        document["findings"].as_array().unwrap().iter().filter(|finding| finding["severity"] != "note");
     findings.map(|finding| finding["code"].as_str().unwrap().to_owned()).collect()
 }
 

@@ -24,7 +24,8 @@ pub(super) fn generate(include: &Path, cpu: Cpu) -> Vec<u8> {
 /// The symbols that a line declares, or that it renames a function to.
 fn functions_in(line: &str) -> Vec<String> {
     let line = line.trim_start();
-    if !line.starts_with('#') && !line.contains("CUDAAPI") {
+    // A few declarations have their name on a line of its own.
+    if !line.starts_with('#') && !line.starts_with("cu") && !line.contains("CUDAAPI") {
         return Vec::new();
     }
     let words = line.split(|character: char| !character.is_ascii_alphanumeric() && character != '_');

@@ -1,0 +1,93 @@
+//! `install` and `--install`: which release is asked for, and what a real one leaves.
+
+use crate::support::{Sandbox, assert_mentions, real};
+
+/// The command line that the package manager is given.
+fn asked_for(sandbox: &Sandbox, words: &str) -> String {
+    for manager in ["uv", "micromamba"] {
+        sandbox.program(format!("managers/{manager}"), "#!/bin/sh\necho \"asked: ${0##*/} $*\"; exit 1");
+    }
+    let printed = sandbox.first_on_path(sandbox.path("managers")).run(words).fails();
+    printed.lines().find(|line| line.starts_with("asked: ")).unwrap_or_else(|| panic!("{printed}")).to_owned()
+}
+
+#[test]
+fn the_default_is_the_newest_release_that_the_machine_allows() {
+    let sandbox = Sandbox::new();
+    assert!(asked_for(&sandbox, "install").ends_with("nvjitlink]>=13.0"));
+    assert!(asked_for(&sandbox, "install --driver 590.44.01").ends_with("]>=13.0,<13.2"));
+    assert_mentions(
+        asked_for(&sandbox, "install --driver 550.54.14"),
+        &["micromamba create", "cuda-version=12.4"],
+    );
+    assert_mentions(asked_for(&sandbox, "install --driver 580.65.06 --gpu 6.1"), &["cuda-version=12.9"]);
+    assert_mentions(
+        asked_for(&sandbox, "install 13 --with cublas,cudnn"),
+        &["cublas]>=13.0,<14.0 nvidia-cudnn-cu13"],
+    );
+    assert_mentions(sandbox.run("install 11.8").fails(), &["older than 12.0"]);
+
+    sandbox.torch("12.6");
+    assert_mentions(asked_for(&sandbox.venv(), "run --install -- true"), &["cuda-version=12.9"]);
+}
+
+#[test]
+fn nothing_is_installed_unasked_or_needlessly() {
+    let sandbox = Sandbox::new();
+    sandbox.program("managers/uv", "#!/bin/sh\ntouch called");
+    let sandbox = sandbox.first_on_path(sandbox.path("managers"));
+    assert_mentions(sandbox.run("run -- true").fails(), &["fix: cudafind install"]);
+    sandbox.with("CUDA_HOME", sandbox.parts("13.0").tree("cuda")).run("run --install -- true").succeeds();
+    assert!(!sandbox.path("called").exists());
+}
+
+#[test]
+fn an_interrupted_install_is_never_found() {
+    let sandbox = Sandbox::new();
+    sandbox.parts("12.4").tree("complete");
+    let script = r#"#!/bin/sh
+        while [ "$1" != --prefix ]; do shift; done
+        cp -a complete "$2"; mkdir -p "$2/conda-meta" ~/.conda; echo "$2" >~/.conda/environments.txt; kill -KILL $PPID"#;
+    sandbox.program("managers/micromamba", script);
+    sandbox.first_on_path(sandbox.path("managers")).run("install 12.4").fails();
+    assert_eq!(sandbox.problems("show"), ["no-toolkit"]);
+    sandbox.run("cache clean").succeeds();
+    assert_eq!(sandbox.shell("ls -A home/.local/share/cudafind/toolkits").succeeds(), ".lock\n");
+}
+
+fn assert_installs(sandbox: &Sandbox, release: &str) {
+    let sandbox = sandbox.with_projects();
+    let installed = sandbox.run(&format!(
+        "run --install --cuda {release} -- nvcc -arch=sm_80 -rdc=true -DCDP src/kernel.cu -lcuda"
+    ));
+    assert_mentions(&installed.stderr, &["installing with"]);
+    assert_eq!(installed.succeeds(), "");
+    assert_eq!((sandbox.release(""), sandbox.problems("show")), (release.to_owned(), vec![]));
+    assert_eq!(sandbox.run(&format!("install {release}")).stderr, "");
+
+    sandbox.run("cache clean").succeeds();
+    assert_eq!(sandbox.shell("ls -A home/.local/share/cudafind/toolkits").succeeds(), ".lock\n");
+}
+
+#[test]
+fn wheels_are_really_installed_and_then_found() {
+    let uv = real::install("uv");
+    let sandbox = Sandbox::new().with_registries().first_on_path(uv.join("bin"));
+    assert_installs(
+        &sandbox.with("UV_CACHE_DIR", uv.with_file_name("uv-cache")).with("UV_SYSTEM_CERTS", "1"),
+        "13.0",
+    );
+}
+
+#[test]
+fn conda_packages_are_really_installed_and_then_found() {
+    let sandbox = Sandbox::new().with_registries();
+    let on_path = std::env::split_paths(&std::env::var_os("PATH").unwrap())
+        .map(|dir| dir.join("micromamba"))
+        .find(|path| path.exists());
+    let sandbox = sandbox.with("MAMBA_EXE", on_path.expect("micromamba is on PATH"));
+    assert_installs(
+        &sandbox.with("CONDA_PKGS_DIRS", real::install("uv").with_file_name("mamba").join("pkgs")),
+        "12.4",
+    );
+}

@@ -1,0 +1,3 @@
+fn main() {
+    cc::Build::new().cuda(true).cudart("none").file("src/release.cu").compile("release");
+}

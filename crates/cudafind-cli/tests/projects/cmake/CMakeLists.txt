@@ -1,0 +1,12 @@
+cmake_minimum_required(VERSION 3.24)
+project(language CXX)
+set(CMAKE_CUDA_ARCHITECTURES 80)
+enable_language(CUDA)
+find_package(CUDAToolkit REQUIRED)
+
+add_executable(kernel ../kernel.cu)
+target_compile_definitions(kernel PRIVATE CDP)
+set_target_properties(kernel PROPERTIES CUDA_SEPARABLE_COMPILATION ON)
+target_link_libraries(kernel CUDA::cuda_driver)
+add_executable(host ../host.cpp)
+target_link_libraries(host CUDA::cudart)
