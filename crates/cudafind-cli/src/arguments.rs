@@ -1,6 +1,8 @@
 //! The command line.
 
-use crate::commands::{cache, completions, doctor, emit, env, find, inspect, install, list, run, view};
+use crate::commands::{
+    cache, compare, completions, doctor, emit, env, find, inspect, install, list, run, snapshot, view,
+};
 use clap::builder::FalseyValueParser;
 use clap::{Args, Parser, Subcommand};
 use cudafind::{Error, Machine, Purpose, Request};
@@ -41,6 +43,8 @@ pub enum Command {
     Cache(cache::Cache),
     Doctor(doctor::Doctor),
     Inspect(inspect::Inspect),
+    Snapshot(snapshot::Snapshot),
+    Compare(compare::Compare),
     Completions(completions::Completions),
 }
 

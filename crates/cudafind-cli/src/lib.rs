@@ -37,6 +37,8 @@ pub fn main_from(base: cudafind::Request, words: Vec<OsString>) -> u8 {
         Command::Cache(cache) => cache.run(&options),
         Command::Doctor(doctor) => doctor.run(&options),
         Command::Inspect(inspect) => inspect.run(&options),
+        Command::Snapshot(snapshot) => snapshot.run(&options),
+        Command::Compare(compare) => compare.run(&options),
         Command::Completions(completions) => Ok(completions.run()),
     };
     outcome.unwrap_or_else(Report::from).deliver(&options)

@@ -31,6 +31,11 @@ impl Report {
         Self { fields, findings, ..Self::default() }
     }
 
+    /// An answer that is a JSON document already, with or without `--json`.
+    pub fn document(json: String) -> Self {
+        Self::default().data(json)
+    }
+
     pub fn line(mut self, line: impl AsRef<str>) -> Self {
         self.text.extend([line.as_ref(), "\n"]);
         self
@@ -67,7 +72,11 @@ impl Report {
 
     pub fn deliver(self, options: &Options) -> u8 {
         let status = self.status(options);
-        match if options.json && status != USAGE { self.write_json() } else { self.write_text() } {
+        match if options.json && status != USAGE && !self.fields.is_null() {
+            self.write_json()
+        } else {
+            self.write_text()
+        } {
             Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
                 let _ = writeln!(io::stderr(), "error: cannot write the answer: {error}");
                 FAILED

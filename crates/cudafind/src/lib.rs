@@ -46,6 +46,8 @@ mod loader;
 mod machine;
 mod request;
 mod resolve;
+#[cfg(feature = "diagnose")]
+pub mod snapshot;
 mod sources;
 mod storage;
 mod survey;

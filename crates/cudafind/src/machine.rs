@@ -30,7 +30,7 @@ pub struct Considered<'a> {
 }
 
 impl Machine {
-    pub(crate) fn new(host: Host, options: Options) -> Self {
+    pub(crate) fn new(host: Arc<Host>, options: Options) -> Self {
         Self { survey: Arc::new(Survey::new(host, options)), selection: OnceLock::new() }
     }
 

@@ -174,7 +174,7 @@ impl Request {
             host = host.inside(real);
         }
         let options = request.options(&host)?;
-        Ok(Machine::new(host, options))
+        Ok(Machine::new(host.into(), options))
     }
 
     /// Selects a toolkit.
@@ -245,6 +245,7 @@ fn parse<T: FromStr<Err = InvalidInput>>(variable: &str, text: &str) -> Result<T
 }
 
 /// A request, completed and understood.
+#[derive(Clone)]
 pub(crate) struct Options {
     pub toolkit: Option<PathBuf>,
     pub cuda: Option<Spec>,

@@ -60,9 +60,9 @@ pub(crate) struct Survey {
 }
 
 impl Survey {
-    pub fn new(host: Host, options: Options) -> Self {
+    pub fn new(host: Arc<Host>, options: Options) -> Self {
         Self {
-            host: Arc::new(host),
+            host,
             target: options.target,
             options,
             stages: Default::default(),

@@ -1,6 +1,7 @@
 //! A file for each command: its arguments, and how its answer reads.
 
 pub mod cache;
+pub mod compare;
 pub mod completions;
 pub mod doctor;
 pub mod emit;
@@ -11,4 +12,5 @@ pub mod install;
 pub mod list;
 pub mod run;
 pub mod show;
+pub mod snapshot;
 pub mod view;

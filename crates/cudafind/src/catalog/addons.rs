@@ -73,7 +73,7 @@ pub(super) static FAMILIES: &[Family] = &[
     quantum("custatevec", &[with_kernels("custatevec", "custatevec.h").needs("cublas cublasLt")]),
     Family::new("NVPL", Tie::Free, Unrelated, &[part("nvpl_fftw")]).packages("libnvpl-fft", "nvpl-fft", "nvpl"),
     Family::new("CUTLASS", Tie::Free, Unrelated, &[
-        headers("cutlass", "cutlass/cutlass.h cutlass/"),
-        headers("cute", "cute/tensor.hpp cute/"),
+        headers("cutlass", "cutlass/cutlass.h"),
+        headers("cute", "cute/tensor.hpp"),
     ]).packages("cutlass", "nvidia-cutlass", "cutlass_library/source").variables("CUTLASS_PATH CUTLASS_DIR"),
 ];

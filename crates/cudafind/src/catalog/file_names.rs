@@ -10,6 +10,9 @@ use std::sync::LazyLock;
 pub(crate) static LIBRARIES: Filter =
     Filter { name: "libraries", keep: |name| LibraryName::parse(name).is_some() };
 
+/// The headers of the catalog, likewise.
+pub(crate) static HEADERS: Filter = Filter { name: "headers", keep: |name| header_owner(name).is_some() };
+
 static BY_STEM: LazyLock<HashMap<String, Piece>> = LazyLock::new(|| {
     let shared = pieces().filter(|piece| piece.kind == Kind::Shared);
     shared.map(|piece| (piece.component.stem.to_ascii_lowercase(), piece)).collect()
@@ -82,11 +85,9 @@ pub(super) fn strip_ignoring_case<'a>(text: &'a str, prefix: &str) -> Option<&'a
 /// Each claim on the names in an include directory, longest first: its text, and whether a header's name may go on.
 static CLAIMS: LazyLock<Vec<(&str, bool, Piece)>> = LazyLock::new(|| {
     let claims = |piece: Piece| {
-        let listed = piece
-            .component
-            .headers
-            .iter()
-            .map(move |header| (header.trim_end_matches(['*', '/']), header.ends_with('*'), piece));
+        let listed = piece.component.headers.iter().map(move |header| {
+            (header.split(['*', '/']).next().unwrap_or(header), header.ends_with('*'), piece)
+        });
         listed.chain([(piece.component.name, true, piece)])
     };
     let mut claims: Vec<_> = pieces().filter(|piece| piece.kind == Kind::Include).flat_map(claims).collect();

@@ -6,7 +6,7 @@ mod query;
 pub(crate) mod releases;
 mod toolkit;
 
-pub(crate) use file_names::{LIBRARIES, LibraryName, header_owner};
+pub(crate) use file_names::{HEADERS, LIBRARIES, LibraryName, header_owner};
 pub use query::Query;
 
 use crate::{Release, Target};

@@ -57,17 +57,17 @@ pub(super) static FAMILIES: &[Family] = &[
         .packages("cuda-cudart", "nvidia-cuda-runtime", "nvidia/cuda_runtime"),
     released("culibos", Tie::Archive, &[archive("culibos", "culibos")])
         .packages("cuda-culibos", "nvidia-cuda-culibos", "nvidia/cuda_runtime"),
-    released("the compiler's headers", Tie::Release, &[headers("crt", "crt/host_config.h crt/")])
+    released("the compiler's headers", Tie::Release, &[headers("crt", "crt/host_config.h")])
         .packages("cuda-crt", "nvidia-cuda-crt", "nvidia/cuda_nvcc"),
     released("nvcc's headers", Tie::WithCompiler, &[headers("nvcc", "fatbinary_section.h")])
         .packages("cuda-nvcc", "nvidia-cuda-nvcc", "nvidia/cuda_nvcc"),
     Family::new("CCCL", Tie::Release, Unrelated, &[
-        headers("cccl", "cuda/std/version cuda/ cub/ thrust/ nv/").aliases("cub thrust libcudacxx"),
+        headers("cccl", "cuda/std/version cub/ thrust/ nv/").aliases("cub thrust libcudacxx"),
     ]).packages("cuda-cccl", "nvidia-cuda-cccl", "nvidia/cuda_cccl").since(10, 2),
     released("NVVM", Tie::WithCompiler, &[library("nvvm", "nvvm.h").stamp(ReleaseString)])
         .packages("cuda-nvvm", "nvidia-nvvm", "nvidia/cuda_nvcc").subdirs("nvvm"),
     released("libdevice", Tie::WithCompiler, &[bitcode("libdevice", "device.10").aliases("device").witness("nvvm")])
-        .packages("cuda-nvvm", "nvidia-nvvm", "nvidia/cuda_nvcc").subdirs("nvvm"),
+        .packages("cuda-nvvm", "nvidia-nvvm", "nvidia/cuda_nvcc"),
     released("NVRTC", Tie::Major, &[
         library("nvrtc", "nvrtc.h").needs("nvrtc-builtins").stamp(NvrtcVersion),
         part("nvrtc-builtins"),
@@ -136,7 +136,7 @@ pub(super) static FAMILIES: &[Family] = &[
         library("nvperf_host", "nvperf_host.h nvperf_*"),
         part("nvperf_target"), part("checkpoint"), part("pcsamplingutil"),
     ]).packages("cuda-cupti", "nvidia-cuda-cupti", "nvidia/cuda_cupti").subdirs("extras/CUPTI"),
-    released("NVTX", Tie::Major, &[headers("nvtx3", "nvtx3/nvToolsExt.h nvtx3/").aliases("nvtx")])
+    released("NVTX", Tie::Major, &[headers("nvtx3", "nvtx3/nvToolsExt.h").aliases("nvtx")])
         .packages("cuda-nvtx", "nvidia-nvtx", "nvidia/nvtx"),
     Family::new("nvToolsExt", Tie::Major, Unrelated, &[library("nvToolsExt", "nvToolsExt.h")])
         .packages("cuda-nvtx", "nvidia-nvtx", "nvidia/nvtx").removed(12, 9, "the header-only nvtx3"),

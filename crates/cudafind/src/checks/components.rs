@@ -93,8 +93,10 @@ pub(super) fn merged(findings: Vec<Finding>) -> Vec<Finding> {
     let mut merged: Vec<Finding> = Vec::new();
     let mut first_of = std::collections::HashMap::new();
     for finding in findings {
-        let is_one_cause = matches!(finding.code, Code::VersionSkew | Code::WrongArchitecture);
-        let index = *first_of.entry((finding.code, finding.fix.clone())).or_insert(merged.len());
+        let is_one_cause =
+            matches!(finding.code, Code::VersionSkew | Code::WrongArchitecture | Code::DamagedFile);
+        let fix = finding.fix.clone().filter(|_| finding.code != Code::WrongArchitecture);
+        let index = *first_of.entry((finding.code, fix)).or_insert(merged.len());
         match merged.get_mut(index).filter(|_| is_one_cause) {
             None => merged.push(finding),
             Some(first) if finding.paths.iter().all(|path| first.paths.contains(path)) => {
@@ -141,6 +143,8 @@ fn of_refusals(set: &Set, piece: Piece) -> Vec<Finding> {
         let is_replaced = set.lookup(refused.piece).found.is_some();
         let severity = match &refused.why {
             _ if finding.severity == Severity::Note => Severity::Note,
+            // What it hides is not known to be there at all.
+            Refusal::Unusable(_) if finding.paths.first() != Some(&refused.file) => Severity::Warning,
             _ if is_own && !is_replaced => Severity::Error,
             _ => Severity::Warning,
         };
@@ -202,16 +206,8 @@ pub(super) fn unusable(
         }
         Unusable::Damaged(defect) => {
             // An unreadable directory is the cause, and not each file that it hides.
-            let cause = file
-                .ancestors()
-                .take_while(|path| survey.host.real(path) == Err(defect))
-                .last()
-                .unwrap_or(file);
-            let cause = if defect == Defect::Unreadable && !survey.host.is_file(file) {
-                cause.parent().unwrap_or(cause)
-            } else {
-                cause
-            };
+            let enclosing = file.ancestors().find_map(|path| survey.host.real(path).ok());
+            let cause = &enclosing.filter(|_| defect == Defect::Unreadable).unwrap_or(file.to_owned());
             let fix = match defect {
                 Defect::Unreadable => format!("sudo chmod -R a+rX {}", crate::text::pasteable(cause)),
                 Defect::NotExecutable => format!("chmod +x {}", crate::text::pasteable(cause)),
@@ -219,7 +215,7 @@ pub(super) fn unusable(
             };
             Some(
                 Finding::warning(Code::DamagedFile, format!("{} is {defect}", file_name(cause)))
-                    .file("", cause, "")
+                    .file("", cause, defect)
                     .fix(fix),
             )
         }

@@ -1,8 +1,9 @@
 //! Findings about the variables, the nvcc on PATH, and the installs that were passed over.
 
 use super::{components, fixes, suitability};
+use crate::Cpu;
 use crate::catalog::{self, Kind, piece};
-use crate::evidence::profile;
+use crate::evidence::{Unusable, profile};
 use crate::finding::{Code, Finding, Severity};
 use crate::layouts::Install;
 use crate::resolve::{Loss, Passed, Selection, Set};
@@ -88,9 +89,17 @@ fn damage(survey: &Survey, passed: &[Passed]) -> Vec<Finding> {
             matches!(loss, Loss::Unusable) || matches!(lead.stage, Stage::Packages | Stage::Loader);
         let binaries = examined.then(|| lead.install.binaries()).into_iter().flatten();
         binaries.filter_map(move |(piece, found)| {
-            let finding =
-                components::unusable(survey, &lead.install, piece, &found.file, found.evidence.err()?)?;
-            (!expects_foreign || finding.code != Code::WrongArchitecture).then_some(finding)
+            let why = found.evidence.err()?;
+            let finding = components::unusable(survey, &lead.install, piece, &found.file, why)?;
+            match why {
+                Unusable::Foreign(_) if expects_foreign => None,
+                Unusable::Foreign(platform)
+                    if matches!(loss, Loss::Unusable) && platform.cpu != Cpu::Other =>
+                {
+                    Some(finding.fix(format!("cudafind --target {platform}")))
+                }
+                _ => Some(finding),
+            }
         })
     });
     components::merged(findings.collect())

@@ -111,8 +111,11 @@ impl Probe for Identify {
         match &object {
             Object::Elf(elf) => {
                 binary.cpu = Some(elf.cpu);
-                binary.dynamic = elf.dynamic().unwrap_or_default();
-                binary.stub = format == Format::Elf && is_stub(elf, &binary.dynamic);
+                // The compiler's own programs are only ever asked for their release.
+                if self.0 == Stamp::None || elf.section(".interp").is_none() {
+                    binary.dynamic = elf.dynamic().unwrap_or_default();
+                    binary.stub = format == Format::Elf && is_stub(elf, &binary.dynamic);
+                }
             }
             Object::Coff(coff, _) => {
                 (binary.cpu, binary.version) = (Some(coff.cpu), coff.described_version())

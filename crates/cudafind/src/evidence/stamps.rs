@@ -101,11 +101,11 @@ fn runtime_constant(code: Bytes, cpu: Cpu) -> Option<Release> {
     const RETURN_SUCCESS: [u8; 4] = 0x5280_0000_u32.to_le_bytes();
     let code = code.first(2 << 20);
     match cpu {
-        Cpu::Aarch64 => code.search(&CBZ_X0, 48 << 10, |rest| {
+        Cpu::Aarch64 => code.search(&CBZ_X0, 0, |rest| {
             let stored = *immediates(rest.get(..4)?, cpu).first()?;
             Release::from_code(stored).filter(|_| rest.get(4..8) == Some(&RETURN_SUCCESS))
         }),
-        _ => code.search(&[0xc7], 48 << 10, |rest| match *rest {
+        _ => code.search(&[0xc7], 0, |rest| match *rest {
             [0..8, low, high, 0, 0, 0x31 | 0x33, 0xc0, 0xc3, ..] => {
                 Release::from_code(u16::from_le_bytes([low, high]).into())
             }

@@ -87,7 +87,7 @@ impl<'a> Bytes<'a> {
     ///
     /// The search spreads out from `near`, so that a good guess reads little of a large file.
     pub fn search<T>(self, needle: &[u8], near: u64, parse: impl Fn(&[u8]) -> Option<T>) -> Option<T> {
-        const CHUNK: u64 = 32 << 10;
+        const CHUNK: u64 = 64 << 10;
         const OVERLAP: u64 = 256;
         let (finder, mut buffer) = (memmem::Finder::new(needle), Vec::new());
         let middle = near.min(self.len) / CHUNK;

@@ -16,10 +16,30 @@ pub(crate) const FORMAT: u64 = 1;
 /// A hundred times the usual size.
 pub(crate) const MAX_SIZE: u64 = 64 << 20;
 
+/// The fields that are read before any other is trusted.
+#[derive(Deserialize)]
+pub(crate) struct Formats {
+    pub schema: Option<Value>,
+    pub format_version: Option<Value>,
+}
+
+impl Formats {
+    pub fn check(self) -> Result<(), String> {
+        match (self.format_version, self.schema) {
+            (Some(version), Some(schema)) if version == FORMAT && schema == 1 => Ok(()),
+            (Some(version), Some(schema)) => Err(format!(
+                "its format version is {version} (schema {schema}), and this cudafind reads {FORMAT} (schema 1)"
+            )),
+            _ => Err("it has no format version, so `cudafind snapshot` did not write it".to_owned()),
+        }
+    }
+}
+
 /// All that discovery read of one machine.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Recording {
-    pub snapshot: u64,
+    pub schema: u64,
+    pub format_version: u64,
     pub platform: Target,
     pub variables: BTreeMap<String, String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -91,24 +111,8 @@ impl Recording {
         self.tree.entry(dir).or_default().entry(encode(name)).or_default()
     }
 
-    pub fn check_format(version: Option<u64>) -> Result<(), String> {
-        match version {
-            Some(FORMAT) => Ok(()),
-            Some(other) => {
-                Err(format!("it has format version {other}, and this cudafind reads version {FORMAT}"))
-            }
-            None => Err("it has no format version, so `cudafind snapshot` did not write it".to_owned()),
-        }
-    }
-
     pub fn parse(text: &str) -> Result<Self, String> {
-        #[derive(Deserialize)]
-        struct Header {
-            snapshot: Option<u64>,
-        }
-        Self::check_format(
-            serde_json::from_str::<Header>(text).map_err(|error| malformed(&error))?.snapshot,
-        )?;
+        serde_json::from_str::<Formats>(text).map_err(|error| malformed(&error))?.check()?;
         serde_json::from_str(text).map_err(|error| malformed(&error))
     }
 
@@ -188,7 +192,8 @@ impl Host {
             .iter()
             .filter_map(|name| Some((name.clone(), encode(self.variables.get(OsStr::new(name))?))));
         let mut recording = Recording {
-            snapshot: FORMAT,
+            schema: 1,
+            format_version: FORMAT,
             platform: self.platform,
             variables: read.collect(),
             current_dir: record.current_dir.as_ref().map(|dir| encode(dir.as_ref())),

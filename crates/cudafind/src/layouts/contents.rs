@@ -1,6 +1,6 @@
 //! What an install holds, and which release it is.
 
-use super::{Install, Layout, wheels};
+use super::{Install, Layout, enclosing_root, wheels};
 use crate::catalog::{self, Kind, LIBRARIES, LibraryName, Numbering, Piece, Tie, piece};
 use crate::evidence::records::{self, Package};
 use crate::evidence::{Evidence, Unusable, examine};
@@ -252,9 +252,13 @@ impl Install {
 
     /// Whether all that it has are links into another install, as in `/usr/local/lib`.
     pub(crate) fn is_only_links(&self) -> bool {
-        let leads_out = |file: &Path| self.host.real(file).is_ok_and(|real| !real.starts_with(self.root()));
+        let home =
+            |file: &Path| Some(enclosing_root(&self.host, self.host.real(file).ok()?.parent()?).to_owned());
+        let leads_out = |file: &Path| home(file).is_some_and(|home| !self.shape.prefixes.contains(&home));
+        let is_shared_prefix = self.root().ends_with("usr") || self.root().ends_with("usr/local");
         let mut binaries = self.binaries().peekable();
-        binaries.peek().is_some()
+        is_shared_prefix
+            && binaries.peek().is_some()
             && binaries.all(|(piece, found)| piece.family.tie != Tie::Compiler && leads_out(&found.file))
     }
 

@@ -52,7 +52,7 @@ impl Install {
         let names: &[&str] = match (kind, self.target.is_windows()) {
             (Kind::Tool, _) => &["bin"],
             (Kind::Include, _) => &["include", "include/cccl", "include/cuda", &include],
-            (Kind::Bitcode, _) => &["libdevice", "lib", "share/libdevice"],
+            (Kind::Bitcode, _) => &["nvvm/libdevice", "libdevice", "lib", "share/libdevice"],
             (Kind::Shared, true) if arm => &["bin/arm64", "lib/arm64", "bin"],
             (Kind::Shared, true) => &["bin/x64", "bin/x86_64", "bin", "lib/x64", "lib64", "lib"],
             (_, true) => &[if arm { "lib/arm64" } else { "lib/x64" }, "lib64", "lib"],

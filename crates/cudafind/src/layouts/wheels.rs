@@ -67,6 +67,7 @@ pub(crate) fn in_site(host: &Host, site: &Path) -> Vec<Shape> {
     // cu11 and cu12 wheels unpack into the same directories, so only their sonames tell them apart.
     let majors: BTreeSet<u32> = ["cuda_runtime", "cuda_nvrtc", "cublas"]
         .iter()
+        .filter(|part| separate.iter().any(|dir| dir.ends_with(part)))
         .flat_map(|part| ["lib", "bin"].map(|dir| nvidia.join(part).join(dir)))
         .flat_map(|dir| host.children(&dir, &LIBRARIES))
         .filter_map(|library| major_of_soname(&file_name(&library)))

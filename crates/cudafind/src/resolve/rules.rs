@@ -108,7 +108,10 @@ impl Set {
     /// A library's headers and parts are of its own version, even within one directory.
     fn by_family(&self, source: &Lead, piece: Piece, found: &Found, evidence: &Evidence) -> Option<String> {
         let family = piece.family;
-        if piece == family.lead() || family.lead().kind != Kind::Shared || piece.kind == Kind::Stub {
+        let is_follower =
+            piece != family.lead() && family.lead().kind == Kind::Shared && piece.kind != Kind::Stub;
+        // Each part of the runtime is already held to the toolkit's release.
+        if !is_follower || family.tie == Tie::Release {
             return None;
         }
         let lead = self.pick(source, family.lead(), &mut Vec::new())?;

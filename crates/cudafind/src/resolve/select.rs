@@ -161,7 +161,9 @@ fn has_working_compiler(set: &Set) -> bool {
     if set.survey.is_cross() {
         return set.get("nvcc", Kind::Tool).is_some();
     }
-    own("nvcc", Kind::Tool) && own("cudart", Kind::Include) && own("crt", Kind::Include)
+    own("nvcc", Kind::Tool)
+        && own("cudart", Kind::Include)
+        && set.anchor.install.has(piece("crt", Kind::Include))
 }
 
 /// A stray runtime wheel brings a `libcudadevrt.a` that no linker here may be new enough for. The install that

@@ -1,6 +1,6 @@
 //! The pieces that go with one anchor.
 
-use crate::catalog::{Family, Kind, LibraryName, Piece, Query, Tie, piece};
+use crate::catalog::{Family, HEADERS, Kind, LibraryName, Numbering, Piece, Query, Tie, piece};
 use crate::evidence::{Evidence, Unusable};
 use crate::finding::Finding;
 use crate::layouts::{Found, Install};
@@ -115,10 +115,14 @@ impl Set {
         let mut artifact = self.lookup(query.piece).found.clone()?;
         let Some(file) = &query.file else { return Some(artifact) };
         if artifact.kind == Kind::Include {
-            return [file, &file.to_ascii_lowercase()]
-                .iter()
-                .any(|file| host.is_present(&artifact.path.join(file)))
-                .then_some(artifact);
+            let (entry, inner) = file.split_once('/').unwrap_or((file, ""));
+            let listed = host.list(&artifact.path, &HEADERS).unwrap_or_default();
+            let entry = listed.iter().find(|name| name.eq_ignore_ascii_case(entry))?;
+            // A snapshot records only the top of an include directory.
+            let is_there = inner.is_empty()
+                || host.is_replaying()
+                || host.is_present(&artifact.path.join(entry).join(inner));
+            return is_there.then_some(artifact);
         }
         let named = artifact.path.with_file_name(file);
         let version = |name: &str| LibraryName::parse(&name.to_ascii_lowercase())?.version;
@@ -154,6 +158,7 @@ impl Set {
             let lead = family.lead();
             let (mut refused, mut partial, mut without_lead) = (Vec::new(), None, None);
             for source in self.sources(family) {
+                let earlier = refused.len();
                 if self.pick(&source, lead, &mut refused).is_some() {
                     let mut siblings = lead.siblings();
                     let is_loaded =
@@ -164,7 +169,12 @@ impl Set {
                         return Arc::new(Search { found: Some(source), refused });
                     }
                     partial.get_or_insert(source);
-                } else if without_lead.is_none() {
+                    continue;
+                }
+                // Headers that do not tell their release share the fate of the library beside them.
+                let is_ruled_out = family.numbering != Numbering::Release
+                    && refused[earlier..].iter().any(|refused| matches!(refused.why, Refusal::Rule(_)));
+                if without_lead.is_none() && !is_ruled_out {
                     let mut others = family.main_pieces().filter(|piece| *piece != lead);
                     without_lead = others
                         .any(|piece| self.pick(&source, piece, &mut Vec::new()).is_some())

@@ -3,9 +3,8 @@
 //! Compilers, linkers and CMake all fall back on the system's directories. Where those hold something that the
 //! toolkit lacks, the view has a file of that name which fails with a message.
 
-use super::headers::CUDA_HEADERS;
 use super::plan::{EVERYTHING, Entry, Planner};
-use crate::catalog::{self, Kind, Piece, Tie, header_owner, piece};
+use crate::catalog::{self, HEADERS, Kind, Piece, Tie, header_owner, piece};
 use crate::checks::fixes;
 use crate::layouts::Install;
 use std::collections::HashMap;
@@ -64,7 +63,7 @@ impl Guards<'_, '_> {
             if family.name == "CCCL" && set.provider(family).found.is_some() {
                 continue;
             }
-            for name in self.planner.host.list(&dir, &CUDA_HEADERS).unwrap_or_default().iter() {
+            for name in self.planner.host.list(&dir, &HEADERS).unwrap_or_default().iter() {
                 if let Some(owner) =
                     header_owner(&name.to_string_lossy()).filter(|owner| std::ptr::eq(owner.family, family))
                 {

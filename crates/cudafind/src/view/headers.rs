@@ -2,12 +2,8 @@
 
 use super::plan::{EVERYTHING, Entry, Planner, family_prefix, is_dedicated};
 use crate::Artifact;
-use crate::catalog::{Kind, Tie, header_owner};
-use crate::host::Filter;
+use crate::catalog::{HEADERS, Kind, Tie, header_owner};
 use std::path::Path;
-
-pub(super) static CUDA_HEADERS: Filter =
-    Filter { name: "headers", keep: |name| header_owner(name).is_some() };
 
 pub(super) fn plan(planner: &mut Planner) {
     let include = Path::new(&planner.include).to_owned();
@@ -32,7 +28,7 @@ pub(super) fn plan(planner: &mut Planner) {
         let is_dedicated = is_dedicated(install, dir);
         for name in planner
             .host
-            .list(dir, if is_dedicated { &EVERYTHING } else { &CUDA_HEADERS })
+            .list(dir, if is_dedicated { &EVERYTHING } else { &HEADERS })
             .unwrap_or_default()
             .iter()
         {
