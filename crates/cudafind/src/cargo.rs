@@ -3,18 +3,20 @@
 use crate::catalog::{Kind, piece};
 use crate::finding::Severity;
 use crate::link::{LinkOrder, Linkage, queries};
-use crate::text::{join_words, printable};
-use crate::view::{RENAMED_STUBS_DIR, is_plain, tree};
+use crate::text::printable;
+use crate::view::{RENAMED_STUBS_DIR, is_plain};
 use crate::{Error, Request, Toolkit, View};
 use std::path::{Path, PathBuf};
 
 /// Links the crate being built to these CUDA libraries, for Cargo's target.
 ///
+/// It prints Cargo's link and rerun lines, and sets `NVCC`, and `CXX` if that is unset, in the build script's own
+/// process, so that `cc::Build::new().cuda(true)` uses the same toolkit.
+///
 /// ```no_run
 /// // In build.rs:
 /// let cuda = cudafind::link(&["cudart", "cublas"], cudafind::Linkage::Shared)?;
-/// // For the `cc` crate: cc::Build::new().cuda(true).cudart("none").compiler(cuda.nvcc()?)
-/// println!("{}", cuda.nvcc()?.display());
+/// println!("cargo::rustc-env=CUDA_INCLUDE={}", cuda.include_dirs()[0].display());
 /// # Ok::<(), cudafind::Error>(())
 /// ```
 pub fn link(names: &[&str], linkage: Linkage) -> Result<Linked, Error> {
@@ -26,7 +28,6 @@ pub fn link(names: &[&str], linkage: Linkage) -> Result<Linked, Error> {
 pub struct Linked {
     toolkit: Toolkit,
     view: View,
-    out_dir: PathBuf,
 }
 
 impl Request {
@@ -42,7 +43,8 @@ impl Request {
         // Cargo puts directories under OUT_DIR on the loader's path, also for the crates that depend on this one.
         let view =
             if is_plain(&out_dir) { toolkit.view_in(out_dir.join("cuda"))? } else { toolkit.view()? };
-        let linked = Linked { toolkit, view, out_dir };
+        let linked = Linked { toolkit, view };
+        linked.tell_cc()?;
         for instruction in linked.instructions(&order) {
             println!("cargo:{}", printable(instruction));
         }
@@ -92,7 +94,6 @@ impl Linked {
                 .filter(|file| !file.contains(char::is_control))
                 .map(|file| format!("rerun-if-changed={file}")),
         );
-        self.toolkit.host_compiler();
         lines.extend(
             set.survey.host.record().variables.iter().map(|name| format!("rerun-if-env-changed={name}")),
         );
@@ -109,19 +110,30 @@ impl Linked {
         self.view.include_dirs()
     }
 
-    /// An nvcc that works with no further flags, for `cc::Build::compiler`.
+    /// The toolkit's nvcc, in a view in which it works with no further flags.
     pub fn nvcc(&self) -> Result<PathBuf, Error> {
-        self.toolkit.find("nvcc")?;
-        let Some(compiler) = self.toolkit.host_compiler().filter(|_| cfg!(unix)) else {
-            return Ok(self.view.nvcc());
-        };
-        let command = join_words([self.view.nvcc().as_path(), Path::new("-ccbin"), &compiler.path]);
-        let (wrapper, script) = (
-            self.out_dir.join("nvcc"),
-            [b"#!/bin/sh\nexec ", command.as_encoded_bytes(), b" \"$@\"\n"].concat(),
-        );
-        tree::write_program(&wrapper, &script)
-            .map_err(|error| Error::failed(format!("cannot write {}: {error}", wrapper.display())))?;
-        Ok(wrapper)
+        self.toolkit.find("nvcc").map(|_| self.view.nvcc())
+    }
+
+    /// The `cc` crate takes nvcc only from the environment, and gives it the C++ compiler that it finds there.
+    fn tell_cc(&self) -> Result<(), Error> {
+        let compiler =
+            self.toolkit.host_compiler().filter(|_| std::env::var_os("CXX").is_none() && cfg!(unix));
+        let is_alone = cfg!(windows)
+            || std::fs::read_dir("/proc/self/task").map_or(true, |threads| threads.count() == 1);
+        if !is_alone {
+            return Err(Error::failed(
+                "cudafind::link sets NVCC, so call it before the build script starts a thread",
+            ));
+        }
+        for (name, path) in
+            [("NVCC", Some(self.view.nvcc())), ("CXX", compiler.map(|compiler| compiler.path))]
+        {
+            if let Some(path) = path {
+                // SAFETY: there is no other thread to read the environment meanwhile, or this is Windows.
+                unsafe { std::env::set_var(name, path) };
+            }
+        }
+        Ok(())
     }
 }

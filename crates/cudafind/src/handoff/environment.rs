@@ -162,6 +162,7 @@ impl Toolkit {
         let mut editor = Editor { host: &survey.host, settings: BTreeMap::new() };
         self.name_the_view(&mut editor, &view);
         flags::clean_condas(&mut editor, &view);
+        flags::forward_linker_options(&mut editor);
         if let Some(compiler) = self.host_compiler().filter(|_| set.get("nvcc", Kind::Tool).is_some()) {
             self.name_the_host_compiler(&mut editor, &compiler);
         }

@@ -9,18 +9,6 @@ use std::path::Path;
 const FLAG_VARIABLES: [&str; 6] =
     ["CFLAGS", "CPPFLAGS", "CXXFLAGS", "LDFLAGS", "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"];
 
-/// The linker options that conda's compilers add on activation, besides their run-time paths.
-const CONDAS_LINKER_OPTIONS: [&str; 8] = [
-    "-O2",
-    "--sort-common",
-    "--as-needed",
-    "-z,relro",
-    "-z,now",
-    "--disable-new-dtags",
-    "--gc-sections",
-    "--allow-shlib-undefined",
-];
-
 pub(super) fn prepend(editor: &mut Editor, name: &str, flags: impl IntoIterator<Item = OsString>) {
     editor.set_list(name, b' ', flags.into_iter().collect(), editor.entries(name, b' '));
 }
@@ -34,29 +22,21 @@ pub(super) fn clean_condas(editor: &mut Editor, view: &View) {
             .iter()
             .any(|option| word.as_encoded_bytes().starts_with(flag(option, &targets).as_encoded_bytes()))
     };
-    // Meson gives LDFLAGS to nvcc too, which knows `-Xlinker` but not `-Wl,`.
-    let respelled = |word: OsString| {
-        let options = word.to_str().and_then(|word| word.strip_prefix("-Wl,"));
-        let is_condas = |options: &&str| {
-            CONDAS_LINKER_OPTIONS.contains(options)
-                || ["-rpath,", "-rpath-link,"].iter().any(|option| flag(option, &lib) == *options)
-        };
-        match options.filter(is_condas) {
-            Some(options) => {
-                options.split(',').flat_map(|option| ["-Xlinker".into(), option.into()]).collect()
-            }
-            None => vec![word],
-        }
-    };
     for name in FLAG_VARIABLES {
         let words = editor.entries(name, b' ');
         // The environment's `lib` has its other libraries too, so it stays, behind the view.
         let view_first = words.contains(&flag("-L", &lib)).then(|| flag("-L", &view.path().join(LINKER_DIR)));
-        let kept: Vec<_> =
-            words.iter().filter(|word| !names_its_cuda(word)).cloned().flat_map(respelled).collect();
+        let kept: Vec<_> = words.iter().filter(|word| !names_its_cuda(word)).cloned().collect();
         if kept != words || view_first.is_some() {
             editor.set_list(name, b' ', view_first.into_iter().collect(), kept);
         }
+    }
+}
+
+/// Meson gives LDFLAGS to nvcc, which stops at a `-Wl,` option unless it is told to pass those on.
+pub(super) fn forward_linker_options(editor: &mut Editor) {
+    if editor.entries("LDFLAGS", b' ').iter().any(|word| word.as_encoded_bytes().starts_with(b"-Wl,")) {
+        prepend(editor, "NVCC_APPEND_FLAGS", ["-forward-unknown-to-host-compiler".into()]);
     }
 }
 

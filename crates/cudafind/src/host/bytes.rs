@@ -87,17 +87,23 @@ impl<'a> Bytes<'a> {
     ///
     /// The search spreads out from `near`, so that a good guess reads little of a large file.
     pub fn search<T>(self, needle: &[u8], near: u64, parse: impl Fn(&[u8]) -> Option<T>) -> Option<T> {
-        const CHUNK: u64 = 64 << 10;
         const OVERLAP: u64 = 256;
         let (finder, mut buffer) = (memmem::Finder::new(needle), Vec::new());
-        let middle = near.min(self.len) / CHUNK;
-        let outwards =
-            (0..MAX_READ / CHUNK).flat_map(|step| [Some(middle + step), middle.checked_sub(step + 1)]);
-        let chunks = self.len.div_ceil(CHUNK);
-        outwards.flatten().filter(|&chunk| chunk < chunks).take(chunks as usize).find_map(|chunk| {
-            self.read_into(chunk * CHUNK, CHUNK + OVERLAP, &mut buffer);
-            let mut hits = finder.find_iter(&buffer).take_while(|&at| (at as u64) < CHUNK);
-            hits.find_map(|at| parse(&buffer[at + needle.len()..]))
-        })
+        let near = near.min(self.len);
+        let (mut low, mut high, mut step) = (near, near, 64 << 10);
+        while (low > 0 || high < self.len) && high - low < MAX_READ {
+            let (lower, higher) = (low.saturating_sub(step), (high + step).min(self.len));
+            for (start, len) in
+                [(high, higher - high), (lower, low - lower)].into_iter().filter(|(_, len)| *len > 0)
+            {
+                self.read_into(start, len + OVERLAP, &mut buffer);
+                let mut hits = finder.find_iter(&buffer).take_while(|&at| (at as u64) < len);
+                if let Some(answer) = hits.find_map(|at| parse(&buffer[at + needle.len()..])) {
+                    return Some(answer);
+                }
+            }
+            (low, high, step) = (lower, higher, 128 << 10);
+        }
+        None
     }
 }

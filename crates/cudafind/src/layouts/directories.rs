@@ -4,7 +4,6 @@ use super::{Install, Layout, wheels};
 use crate::Cpu;
 use crate::catalog::{Kind, Piece, Tie};
 use crate::host::Filter;
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 static RELEASES: Filter = Filter { name: "releases", keep: |name| name.parse::<crate::Release>().is_ok() };
@@ -12,36 +11,50 @@ static RELEASES: Filter = Filter { name: "releases", keep: |name| name.parse::<c
 impl Install {
     /// The directories that may hold `piece`, best first. `major` picks among those that are named after one.
     pub(crate) fn directories(&self, piece: Piece, major: Option<u32>) -> impl Iterator<Item = PathBuf> {
-        let common = self.directories[piece.kind as usize]
-            .get_or_init(|| self.existing(&self.shape.prefixes, piece.kind));
+        let common =
+            move || (0..self.directories.len()).flat_map(move |index| self.in_prefix(index, piece.kind));
         let own = move || {
-            let mut prefixes = wheels::family_prefixes(&self.shape, piece.family, major);
-            let mut dirs = self.existing(&prefixes, piece.kind);
-            prefixes.extend_from_slice(&self.shape.prefixes);
-            for subdir in piece.family.subdirs.iter() {
-                let inner: Vec<_> = prefixes.iter().map(|prefix| prefix.join(subdir)).collect();
-                dirs.extend(self.existing(&inner, piece.kind));
-            }
+            let wheels = wheels::family_prefixes(&self.shape, piece.family, major);
+            let inner = piece.family.subdirs.iter().flat_map(|subdir| {
+                wheels.iter().chain(&self.shape.prefixes).map(move |prefix| prefix.join(subdir))
+            });
+            let mut dirs: Vec<_> = wheels
+                .iter()
+                .cloned()
+                .chain(inner)
+                .flat_map(|prefix| self.existing(&prefix, piece.kind))
+                .collect();
             if let Some(major) = major.filter(|_| piece.family.tie == Tie::Addon) {
-                dirs.extend(common.iter().flat_map(|dir| self.named_after_major(dir, piece, major)));
+                dirs.extend(common().flat_map(|dir| self.named_after_major(dir, piece, major)));
             }
             dirs
         };
-        common.iter().cloned().chain(std::iter::once_with(own).flatten())
+        common().cloned().chain(std::iter::once_with(own).flatten())
     }
 
-    fn existing(&self, prefixes: &[PathBuf], kind: Kind) -> Vec<PathBuf> {
+    /// The directories of one prefix, without those that are links to an earlier one.
+    fn in_prefix(&self, index: usize, kind: Kind) -> &[PathBuf] {
+        self.directories[index][kind as usize].get_or_init(|| {
+            let earlier =
+                index.checked_sub(1).map(|previous| self.in_prefix(previous, kind)).unwrap_or_default();
+            let mut dirs: Vec<PathBuf> = Vec::new();
+            for dir in self.existing(&self.shape.prefixes[index], kind) {
+                if !earlier.iter().chain(&dirs).any(|known| self.host.same_file(known, &dir)) {
+                    dirs.push(dir);
+                }
+            }
+            dirs
+        })
+    }
+
+    /// One that is there but cannot be entered counts, so that it is reported.
+    fn existing(&self, prefix: &Path, kind: Kind) -> Vec<PathBuf> {
         // conda's `targets/*/bin/nvcc` is a link that has lost its profile.
-        let has_kind = |prefix: &&PathBuf| {
-            kind != Kind::Tool || !prefix.parent().is_some_and(|parent| parent.ends_with("targets"))
-        };
-        let prefixes = prefixes.iter().filter(has_kind).filter(|prefix| self.host.is_present(prefix));
-        let mut seen = HashSet::new();
-        let dirs = prefixes.flat_map(|prefix| self.within(prefix, kind));
-        // One that is there but cannot be entered is kept, so that it is reported.
-        let is_new =
-            |dir: &PathBuf| self.host.real(dir).map_or(self.host.is_present(dir), |real| seen.insert(real));
-        dirs.filter(is_new).collect()
+        let is_target = || prefix.parent().is_some_and(|parent| parent.ends_with("targets"));
+        if kind == Kind::Tool && is_target() || !self.host.is_present(prefix) {
+            return Vec::new();
+        }
+        self.within(prefix, kind).into_iter().filter(|dir| self.host.is_present(dir)).collect()
     }
 
     fn within(&self, prefix: &Path, kind: Kind) -> Vec<PathBuf> {

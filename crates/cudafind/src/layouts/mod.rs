@@ -64,22 +64,16 @@ pub struct Install {
     pub(crate) shape: Shape,
     host: Arc<Host>,
     target: Target,
-    /// The directories that exist for each kind, before any that only one family has.
-    directories: [OnceLock<Vec<PathBuf>>; Kind::ALL.len()],
+    /// For each prefix and kind, the directories that exist.
+    directories: Vec<[OnceLock<Vec<PathBuf>>; Kind::ALL.len()]>,
     release: OnceLock<Option<Release>>,
     major: OnceLock<Option<u32>>,
 }
 
 impl Install {
     pub(crate) fn new(shape: Shape, host: Arc<Host>, target: Target) -> Self {
-        Self {
-            shape,
-            host,
-            target,
-            directories: Default::default(),
-            release: OnceLock::new(),
-            major: OnceLock::new(),
-        }
+        let directories = shape.prefixes.iter().map(|_| Default::default()).collect();
+        Self { shape, host, target, directories, release: OnceLock::new(), major: OnceLock::new() }
     }
 
     /// Its shape.

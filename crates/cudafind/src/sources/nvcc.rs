@@ -3,7 +3,7 @@
 use crate::catalog::Stamp;
 use crate::evidence::binary::{Format, Identify};
 use crate::evidence::{profile, script};
-use crate::host::Host;
+use crate::host::{Host, Node};
 use crate::text::{file_name, split_words};
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
@@ -12,6 +12,9 @@ use std::path::{Path, PathBuf};
 const LAUNCHERS: [&str; 5] = ["ccache", "sccache", "distcc", "icecc", "buildcache"];
 
 const MAX_HOPS: usize = 16;
+
+/// A larger file is taken for a program without being opened.
+const MAX_SCRIPT_SIZE: u64 = 256 << 10;
 
 /// What running an nvcc comes down to.
 pub(crate) struct Trace {
@@ -40,9 +43,8 @@ pub(crate) fn started_next(
     if LAUNCHERS.contains(&&*file_name(&host.real(path).ok()?)) {
         return on_path(&file_name(path));
     }
-    // An nvcc is asked for its release next, so one probe serves both.
-    let stamp = if name == "nvcc" { Stamp::ReleaseString } else { Stamp::None };
-    if host.probe(path, Identify(stamp)).ok()?.format != Format::Script {
+    let is_small = matches!(host.follow_to_node(path), Ok(Node::File { size: ..MAX_SCRIPT_SIZE, .. }));
+    if !is_small || host.probe(path, Identify(Stamp::None)).ok()?.format != Format::Script {
         return None;
     }
     script::started_by(host, path, name).into_iter().find_map(|word| match word.parent() {

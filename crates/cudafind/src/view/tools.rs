@@ -110,7 +110,7 @@ fn stand_in(planner: &Planner) -> Entry {
         r##"#!/bin/sh
 top=${{0%/bin/nvcc}}
 case $1 in
---version | -V) echo 'Cuda compilation tools, release {release}, V{release}.0'; exit ;;
+--version | -V) echo 'nvcc: a stand-in for the missing Cuda compiler driver'; echo 'Cuda compilation tools, release {release}, V{release}.0'; exit ;;
 -v) printf '#$ %s\n' "TOP=$top" "INCLUDES=\"-I$top/{include}\"" "LIBRARIES=\"-L$top/{lib}/stubs\" \"-L$top/{lib}\"" >&2 ;;
 esac
 printf '%s\n' {} >&2

@@ -137,7 +137,7 @@ fn create(entry: &Entry, path: &Path, top: &Path, is_copied: bool) -> io::Result
     }
 }
 
-pub(crate) fn write_program(path: &Path, bytes: &[u8]) -> io::Result<()> {
+fn write_program(path: &Path, bytes: &[u8]) -> io::Result<()> {
     fs::write(path, bytes)?;
     #[cfg(unix)]
     fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o755))?;
