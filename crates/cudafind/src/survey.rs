@@ -1,6 +1,6 @@
 //! What is known of a machine before any choice is made. Each part is read once, when first needed.
 
-use crate::catalog::{self, Family, Kind, LibraryName, Piece, Tie};
+use crate::catalog::{Family, Kind, LibraryName, Piece, Tie};
 use crate::evidence::examine;
 use crate::host::Host;
 use crate::layouts::{self, Install, Shape};
@@ -10,7 +10,8 @@ use crate::sources::variables::{self, Variables};
 use crate::sources::{Lead, Stage, system};
 use crate::text::file_name;
 use crate::{Artifact, Driver, Purpose, Release, Target, driver};
-use std::collections::{HashMap, HashSet};
+use foldhash::HashMap;
+use std::collections::HashSet;
 use std::hash::Hash;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
@@ -50,7 +51,7 @@ pub(crate) struct Survey {
     pub stages: [OnceLock<Vec<Lead>>; Stage::COUNT],
     installs: Memo<(PathBuf, Option<u32>), Arc<Install>>,
     identified: Memo<PathBuf, Vec<Arc<Install>>>,
-    holders: Memo<&'static str, Arc<[Lead]>>,
+    holders: Memo<(&'static str, Option<u32>), Arc<[Lead]>>,
     everything: OnceLock<Vec<Lead>>,
     search_path: OnceLock<Vec<PathBuf>>,
     python: OnceLock<Python>,
@@ -209,8 +210,9 @@ impl Survey {
     }
 
     /// The installs that have a file of `family`, in order.
-    pub fn holders(&self, family: &'static Family) -> Arc<[Lead]> {
-        self.holders.get(family.name, || {
+    pub fn holders(&self, family: &'static Family, major: Option<u32>) -> Arc<[Lead]> {
+        let major = major.filter(|_| family.tie == Tie::Addon);
+        self.holders.get((family.name, major), || {
             let mut prefixes = system::own_prefixes(&self.host, self.target, family);
             if family.tie == Tie::Standalone {
                 let programs = self.host.programs(self.search_path(), family.members[0].stem);
@@ -222,12 +224,12 @@ impl Survey {
                 stage: Stage::Others,
                 source: "its usual place".to_owned(),
             });
-            // Some are kept in a directory for each major, which only the toolkit's major can pick.
-            let majors = if family.tie == Tie::Addon { 11..=catalog::NEWEST_MAJOR } else { 0..=0 };
-            let has_any = |lead: &Lead| {
-                let has = |piece| majors.clone().any(|major| lead.install.has_for_major(piece, major));
-                lead.install.is_present() && family.main_pieces().any(has)
-            };
+            // Headers are no use without their library, except the runtime's.
+            let telling: Vec<_> = family
+                .main_pieces()
+                .filter(|piece| *piece == family.lead() || family.tie == Tie::Release)
+                .collect();
+            let has_any = |lead: &Lead| telling.iter().any(|piece| lead.install.has_for_major(*piece, major));
             self.everything().iter().cloned().chain(own).filter(has_any).collect()
         })
     }

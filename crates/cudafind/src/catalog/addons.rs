@@ -13,7 +13,10 @@ const fn with_kernels(name: &'static str, headers: &'static str) -> Component {
 }
 
 const fn quantum(wheel: &'static str, members: &'static [Component]) -> Family {
-    addon(members[0].name, members).packages(members[0].name, wheel, "cuquantum").variables("CUQUANTUM_ROOT")
+    addon(members[0].name, members)
+        .packages(members[0].name, wheel, "cuquantum")
+        .by_major("libcuquantum")
+        .variables("CUQUANTUM_ROOT")
 }
 
 #[rustfmt::skip]
@@ -39,7 +42,7 @@ pub(super) static FAMILIES: &[Family] = &[
         part("nvshmem_host").archive("nvshmem").aliases("nvshmem").stamp(DeviceCodeMajor),
         headers("nvshmem", "nvshmem.h"),
         Component::new("nvshmem_device", &[super::Kind::Bitcode, super::Kind::Static]).archive("nvshmem_device"),
-    ]).packages("libnvshmem", "nvidia-nvshmem", "nvidia/nvshmem").variables("NVSHMEM_HOME NVSHMEM_PREFIX NVSHMEM_ROOT"),
+    ]).packages("libnvshmem", "nvidia-nvshmem", "nvidia/nvshmem").by_major("nvshmem").variables("NVSHMEM_HOME NVSHMEM_PREFIX NVSHMEM_ROOT"),
     addon("TensorRT", &[
         with_kernels("nvinfer", "NvInfer.h NvUtils.h").aliases("tensorrt"),
         library("nvinfer_plugin", "NvInferPlugin.h").needs("nvinfer"),
@@ -56,15 +59,15 @@ pub(super) static FAMILIES: &[Family] = &[
     addon("MathDx", &[with_kernels("mathdx", "libmathdx.h").needs("nvrtc")])
         .packages("libmathdx", "nvidia-libmathdx", "nvidia/cu*").variables("MATHDX_ROOT"),
     addon("cuDSS", &[with_kernels("cudss", "cudss.h").needs("cublas cublasLt nvrtc?")])
-        .packages("libcudss", "nvidia-cudss", "nvidia/cu*").variables("CUDSS_ROOT CUDSS_DIR"),
+        .packages("libcudss", "nvidia-cudss", "nvidia/cu*").by_major("libcudss").variables("CUDSS_ROOT CUDSS_DIR"),
     addon("cuSPARSELt", &[with_kernels("cusparseLt", "cusparseLt.h")])
         .packages("cusparselt", "nvidia-cusparselt", "nvidia/cusparselt cusparselt")
-        .variables("CUSPARSELT_ROOT CUSPARSELT_PATH"),
+        .by_major("libcusparseLt").variables("CUSPARSELT_ROOT CUSPARSELT_PATH"),
     addon("cuTENSOR", &[
         with_kernels("cutensor", "cutensor.h").needs("cublasLt"),
         library("cutensorMg", "cutensorMg.h").needs("cutensor cublasLt"),
         library("cutensorMp", "cutensorMp.h").needs("cutensor cublasLt cudart nccl"),
-    ]).packages("cutensor", "cutensor", "cutensor").variables("CUTENSOR_ROOT CUTENSOR_PATH"),
+    ]).packages("cutensor", "cutensor", "cutensor").by_major("libcutensor").variables("CUTENSOR_ROOT CUTENSOR_PATH"),
     quantum("cudensitymat", &[with_kernels("cudensitymat", "cudensitymat.h")
         .needs("cutensornet cutensor cusolver cublasLt cublas curand cusparse nvJitLink")]),
     quantum("cupauliprop", &[with_kernels("cupauliprop", "cupauliprop.h")]),

@@ -3,7 +3,6 @@
 use super::{Kind, Piece, pieces};
 use crate::host::Filter;
 use crate::{Target, Version};
-use std::collections::HashMap;
 use std::sync::LazyLock;
 
 /// The shared libraries of the catalog, in a directory that may hold thousands of others.
@@ -13,10 +12,18 @@ pub(crate) static LIBRARIES: Filter =
 /// The headers of the catalog, likewise.
 pub(crate) static HEADERS: Filter = Filter { name: "headers", keep: |name| header_owner(name).is_some() };
 
-static BY_STEM: LazyLock<HashMap<String, Piece>> = LazyLock::new(|| {
-    let shared = pieces().filter(|piece| piece.kind == Kind::Shared);
-    shared.map(|piece| (piece.component.stem.to_ascii_lowercase(), piece)).collect()
+/// The shared libraries by the length of their stem, so that most names are dismissed in a few comparisons.
+static BY_LENGTH: LazyLock<[Vec<Piece>; 32]> = LazyLock::new(|| {
+    let mut by_length: [Vec<Piece>; 32] = Default::default();
+    for piece in pieces().filter(|piece| piece.kind == Kind::Shared) {
+        by_length[piece.component.stem.len()].push(piece);
+    }
+    by_length
 });
+
+fn by_stem(stem: &str) -> Option<Piece> {
+    BY_LENGTH.get(stem.len())?.iter().find(|piece| piece.component.stem.eq_ignore_ascii_case(stem)).copied()
+}
 
 /// The file name of a shared library in the catalog.
 pub(crate) struct LibraryName {
@@ -28,18 +35,18 @@ pub(crate) struct LibraryName {
 
 impl LibraryName {
     pub fn parse(name: &str) -> Option<Self> {
-        if let Some((stem, rest)) = name.strip_prefix("lib").and_then(|name| name.split_once(".so")) {
+        if let Some((stem, rest)) = name.strip_prefix("lib").and_then(|name| name.split_once('.')) {
+            let (piece, rest) = (by_stem(stem)?, rest.strip_prefix("so")?);
             let version = if rest.is_empty() { None } else { Some(rest.strip_prefix('.')?.parse().ok()?) };
-            return Some(Self { piece: *BY_STEM.get(&stem.to_ascii_lowercase())?, version, windows: false });
+            return Some(Self { piece, version, windows: false });
         }
-        let name = name.to_ascii_lowercase();
-        let name = name.strip_suffix(".dll")?;
+        let name = name.strip_suffix(".dll").or(name.strip_suffix(".DLL"))?;
         let stem =
             name.trim_end_matches(|character: char| character.is_ascii_digit() || "._".contains(character));
         let piece = match stem {
-            "nvcuda" => BY_STEM.get("cuda"),
-            "nvml" => BY_STEM.get("nvidia-ml"),
-            _ => BY_STEM.get(stem),
+            "nvcuda" => by_stem("cuda"),
+            "nvml" => by_stem("nvidia-ml"),
+            _ => by_stem(stem),
         };
         let numbers = name[stem.len()..].trim_start_matches("64").trim_start_matches('_');
         // `nvrtc64_120_0` and `nvrtc-builtins64_131` pack a major and a minor.
@@ -47,7 +54,7 @@ impl LibraryName {
             packed @ 100..1000 => Version::from_numbers(packed / 10, &[packed % 10]),
             _ => version,
         });
-        Some(Self { piece: *piece?, version, windows: true })
+        Some(Self { piece: piece?, version, windows: true })
     }
 }
 
@@ -82,8 +89,11 @@ pub(super) fn strip_ignoring_case<'a>(text: &'a str, prefix: &str) -> Option<&'a
         .map(|(_, rest)| rest)
 }
 
-/// Each claim on the names in an include directory, longest first: its text, and whether a header's name may go on.
-static CLAIMS: LazyLock<Vec<(&str, bool, Piece)>> = LazyLock::new(|| {
+/// A name in an include directory, whether a header's name may go on from it, and whose it is.
+type Claim = (&'static str, bool, Piece);
+
+/// By their first letter, and longest first.
+static CLAIMS: LazyLock<[Vec<Claim>; 32]> = LazyLock::new(|| {
     let claims = |piece: Piece| {
         let listed = piece.component.headers.iter().map(move |header| {
             (header.split(['*', '/']).next().unwrap_or(header), header.ends_with('*'), piece)
@@ -92,15 +102,21 @@ static CLAIMS: LazyLock<Vec<(&str, bool, Piece)>> = LazyLock::new(|| {
     };
     let mut claims: Vec<_> = pieces().filter(|piece| piece.kind == Kind::Include).flat_map(claims).collect();
     claims.sort_by_key(|(text, ..)| std::cmp::Reverse(text.len()));
-    claims
+    let mut by_initial: [Vec<Claim>; 32] = Default::default();
+    claims.into_iter().for_each(|claim| by_initial[usize::from(claim.0.as_bytes()[0] % 32)].push(claim));
+    by_initial
 });
 
 /// The component whose header, or directory of headers, this is.
 pub(crate) fn header_owner(path: &str) -> Option<Piece> {
     let entry = path.split('/').next()?;
     let is_header = [".h", ".hpp", ".cuh"].iter().any(|extension| entry.ends_with(extension));
+    let initial = entry.bytes().next()?;
     let holds = |text: &str, is_open: bool| {
         strip_ignoring_case(entry, text).is_some_and(|rest| if is_open { is_header } else { rest.is_empty() })
     };
-    CLAIMS.iter().find(|(text, is_open, _)| holds(text, *is_open)).map(|(.., piece)| *piece)
+    CLAIMS[usize::from(initial % 32)]
+        .iter()
+        .find(|(text, is_open, _)| holds(text, *is_open))
+        .map(|(.., piece)| *piece)
 }

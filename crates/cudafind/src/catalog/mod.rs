@@ -37,6 +37,8 @@ pub(crate) struct Family {
     pub packages: Packages,
     /// Directories of its own under a toolkit's root, each shaped like a prefix.
     pub subdirs: Words,
+    /// The directory in which NVIDIA's system packages keep a copy of it for each CUDA major.
+    pub by_major: &'static str,
     /// Variables that name its prefix.
     pub variables: Words,
     /// A header, then the macros in it that spell the version.
@@ -225,6 +227,7 @@ impl Family {
                 self.pieces().find(|first| first.kind == Kind::Include) == Some(*piece)
                     || self.tie == Tie::Release
             }
+            Kind::Stub => *piece == self.lead(),
             _ => piece.component.name == self.members[0].name,
         };
         self.pieces().filter(is_main)
@@ -265,6 +268,7 @@ impl Family {
             numbering,
             packages,
             subdirs,
+            by_major: "",
             variables,
             version_macros,
             since: None,
@@ -278,6 +282,10 @@ impl Family {
 
     const fn subdirs(self, subdirs: &'static str) -> Self {
         Self { subdirs: Words(subdirs), ..self }
+    }
+
+    const fn by_major(self, by_major: &'static str) -> Self {
+        Self { by_major, ..self }
     }
 
     const fn variables(self, variables: &'static str) -> Self {

@@ -18,7 +18,7 @@ impl Query {
     /// The query for `name`, in `kind` or else the name's default kind.
     pub fn new(name: &str, kind: Option<Kind>) -> Result<Self, InvalidInput> {
         let typed = name.trim().trim_matches(['"', '\'', '<', '>']);
-        let named = Self::by_name(typed).or_else(|| Self::by_file(typed)).ok_or_else(|| unknown(typed))?;
+        let named = Self::known(typed).ok_or_else(|| unknown(typed))?;
         let Some(kind) = kind.filter(|&kind| kind != named.piece.kind) else { return Ok(named) };
         let name = named.piece.component.name;
         let forms = || pieces().filter(|piece| piece.component.name == name || answers_to(*piece, typed));
@@ -40,6 +40,10 @@ impl Query {
     /// The kind that will be looked for.
     pub fn kind(&self) -> Kind {
         self.piece.kind
+    }
+
+    pub(crate) fn known(name: &str) -> Option<Self> {
+        Self::by_name(name).or_else(|| Self::by_file(name))
     }
 
     fn by_name(name: &str) -> Option<Self> {

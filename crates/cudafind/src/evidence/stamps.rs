@@ -51,7 +51,7 @@ impl Stamp {
             Self::RuntimeConstant => {
                 binary.version = runtime_constant(object.code(), binary.cpu?).map(Version::from)
             }
-            Self::DeviceCode => binary.version = compiled_by(),
+            Self::DeviceCode => binary.version = ptx_in_step(object).or_else(compiled_by),
             Self::DeviceCodeMajor => binary.built_for = compiled_by()?.as_release(),
             Self::JitLinkImports => binary.needs_jit_linker = jit_linker_floor(object.elf()?),
             Self::NcclString => {
@@ -137,4 +137,13 @@ fn cudnn_version(code: u32) -> Option<Version> {
         90_000..300_000 => Some(Version::from_numbers(code / 10_000, &[code % 10_000 / 100, code % 100])),
         _ => None,
     }
+}
+
+/// In CUDA 13 the version of its PTX is its release's, and is there to read, where its cubins are compressed.
+fn ptx_in_step(object: &Object) -> Option<Version> {
+    let section = fatbin::SECTIONS.iter().find_map(|name| object.section(name))?;
+    let mut entries = fatbin::entries(section).take(64).peekable();
+    // CUDA 13 has nothing older than sm_75, and earlier releases' cubins tell theirs at once.
+    entries.peek().filter(|first| first.arch.number >= 75)?;
+    entries.find_map(|entry| entry.ptx_release).filter(|release| release.major == 13).map(Version::from)
 }

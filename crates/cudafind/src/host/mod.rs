@@ -18,7 +18,8 @@ pub(crate) use probe::{Defect, Fact, Probe};
 pub(crate) use variables::split_list;
 
 use crate::Target;
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use foldhash::HashMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard};

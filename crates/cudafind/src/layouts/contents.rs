@@ -7,8 +7,8 @@ use crate::evidence::{Evidence, Unusable, examine};
 use crate::host::Defect;
 use crate::sources::nvcc;
 use crate::{Release, Target};
+use foldhash::HashSet;
 use std::cmp::Reverse;
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 /// A file that has the name of a piece.
@@ -40,8 +40,8 @@ impl Install {
         self.paths(piece, None).next().is_some()
     }
 
-    pub(crate) fn has_for_major(&self, piece: Piece, major: u32) -> bool {
-        self.paths(piece, Some(major)).next().is_some()
+    pub(crate) fn has_for_major(&self, piece: Piece, major: Option<u32>) -> bool {
+        self.paths(piece, major).next().is_some()
     }
 
     /// Whether there is anything to look in.
@@ -63,8 +63,9 @@ impl Install {
     }
 
     fn paths(&self, piece: Piece, major: Option<u32>) -> impl Iterator<Item = (PathBuf, PathBuf)> {
-        let name = piece.file_name(self.platform(piece));
-        let mut seen = HashSet::new();
+        let name =
+            if piece.kind == Kind::Shared { String::new() } else { piece.file_name(self.platform(piece)) };
+        let mut seen = HashSet::default();
         let in_dir = move |dir: PathBuf| {
             let files =
                 if piece.kind == Kind::Shared { self.libraries(&dir, piece) } else { vec![dir.join(&name)] };
@@ -128,9 +129,12 @@ impl Install {
     }
 
     fn examine(&self, piece: Piece, path: PathBuf, file: PathBuf) -> Found {
-        let witness = Piece::named(piece.component.witness, Kind::Shared).and_then(|witness| {
-            self.examined(witness, None).find_map(|found| Some((witness, found.evidence.ok()?)))
-        });
+        let witness = Some(piece.component.witness)
+            .filter(|name| !name.is_empty())
+            .and_then(|name| Piece::named(name, Kind::Shared))
+            .and_then(|witness| {
+                self.examined(witness, None).find_map(|found| Some((witness, found.evidence.ok()?)))
+            });
         let witness = witness.filter(|(_, evidence)| evidence.release.is_some());
         let package = || witness.is_none().then(|| self.package(piece, &file)).flatten();
         let mut evidence = examine(&self.host, &file, piece, self.platform(piece), package);
@@ -155,6 +159,13 @@ impl Install {
         found
     }
 
+    fn packages(&self) -> &[Package] {
+        self.packages.get_or_init(|| match &self.shape.site {
+            Some(site) => records::wheels(&self.host, site),
+            None => records::conda_packages(&self.host, self.root()),
+        })
+    }
+
     /// The package that `file` came from, by the package manager's word.
     fn package(&self, piece: Piece, file: &Path) -> Option<Package> {
         let family = piece.family;
@@ -166,7 +177,7 @@ impl Install {
             rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('-'))
         };
         match self.layout() {
-            Layout::Conda => records::conda_packages(&self.host, self.root()).into_iter().find(is_its),
+            Layout::Conda => self.packages().iter().find(|package| is_its(package)).cloned(),
             Layout::Nix | Layout::Split => {
                 let prefix = self.shape.prefixes.iter().rfind(|prefix| file.starts_with(prefix))?;
                 Package::from_directory(prefix)
@@ -175,7 +186,7 @@ impl Install {
             Layout::Wheels => {
                 let is_merged = !self.shape.prefixes.is_empty();
                 let project = wheels::project(family, if is_merged { wheels::FIRST_MERGED } else { 12 })?;
-                let mut wheels = records::wheels(&self.host, self.shape.site.as_ref()?);
+                let mut wheels: Vec<_> = self.packages().iter().collect();
                 wheels.retain(|wheel| {
                     let named = wheel.name.strip_suffix("-libs").unwrap_or(&wheel.name) == project;
                     named && (!family.is_toolkit() || wheel.major.is_none() == is_merged)
@@ -183,7 +194,7 @@ impl Install {
                 if wheels.len() > 1 {
                     wheels.retain(|wheel| records::wheel_owns(&self.host, wheel, file));
                 }
-                wheels.pop().filter(|_| wheels.is_empty())
+                wheels.pop().filter(|_| wheels.is_empty()).cloned()
             }
             _ => None,
         }
@@ -212,8 +223,7 @@ impl Install {
                 .filter(|family| family.numbering == Numbering::Release && family.is_toolkit());
             let mut leads = numbered.map(|family| family.lead()).filter(|lead| is_binary(*lead));
             let pinned = || {
-                let packages = records::conda_packages(&self.host, self.root());
-                packages.into_iter().find(|package| package.name == "cuda-version")?.version.as_release()
+                self.packages().iter().find(|package| package.name == "cuda-version")?.version.as_release()
             };
             let of_any_part = || leads.find_map(|lead| self.release_of(lead.component.name, lead.kind));
             self.core_release().or_else(pinned).or_else(of_any_part)

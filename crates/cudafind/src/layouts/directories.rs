@@ -81,21 +81,21 @@ impl Install {
         dirs
     }
 
-    /// NVIDIA's packages of cuTENSOR, NVSHMEM and cuDNN keep a copy for each CUDA major.
+    /// Where a library keeps a copy for each CUDA major: in NVIDIA's system packages, archives and Windows installers.
     fn named_after_major(&self, dir: &Path, piece: Piece, major: u32) -> Vec<PathBuf> {
-        let name = piece.family.name.to_ascii_lowercase();
+        let name = piece.family.by_major;
         let mut dirs = match self.layout() {
-            Layout::Debian | Layout::System => {
-                [format!("lib{name}/{major}"), format!("{name}/{major}"), format!("{name}_{major}")]
-                    .map(|sub| dir.join(sub))
-                    .into()
-            }
             Layout::Nvidia if self.target.is_windows() => {
                 let releases = self.host.children(dir, &RELEASES).into_iter().rev();
                 let of_major = releases
                     .filter(|release| crate::text::file_name(release).starts_with(&format!("{major}.")));
                 of_major.flat_map(|release| [release.join("x64"), release]).collect()
             }
+            _ if name.is_empty() => Vec::new(),
+            Layout::Debian | Layout::System if piece.kind == Kind::Include => {
+                vec![dir.join(format!("{name}/{major}")), dir.join(format!("{name}_{major}"))]
+            }
+            Layout::Debian | Layout::System => vec![dir.join(format!("{name}/{major}"))],
             Layout::Nvidia => vec![dir.join(major.to_string())],
             _ => Vec::new(),
         };

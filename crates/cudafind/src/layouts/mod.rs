@@ -17,6 +17,7 @@ pub(crate) use contents::Found;
 
 use crate::catalog::Kind;
 use crate::evidence::profile;
+use crate::evidence::records::Package;
 use crate::host::Host;
 use crate::text::file_name;
 use crate::{Release, Target};
@@ -66,6 +67,7 @@ pub struct Install {
     target: Target,
     /// For each prefix and kind, the directories that exist.
     directories: Vec<[OnceLock<Vec<PathBuf>>; Kind::ALL.len()]>,
+    packages: OnceLock<Vec<Package>>,
     release: OnceLock<Option<Release>>,
     major: OnceLock<Option<u32>>,
 }
@@ -73,7 +75,15 @@ pub struct Install {
 impl Install {
     pub(crate) fn new(shape: Shape, host: Arc<Host>, target: Target) -> Self {
         let directories = shape.prefixes.iter().map(|_| Default::default()).collect();
-        Self { shape, host, target, directories, release: OnceLock::new(), major: OnceLock::new() }
+        Self {
+            shape,
+            host,
+            target,
+            directories,
+            packages: OnceLock::new(),
+            release: OnceLock::new(),
+            major: OnceLock::new(),
+        }
     }
 
     /// Its shape.

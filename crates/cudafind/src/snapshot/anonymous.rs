@@ -33,7 +33,7 @@ pub(super) fn scrub(document: &mut Value, host: &Host) {
         !name.is_empty()
             && !is_stand_in(name)
             && !COMMON.split(' ').any(|common| common == name)
-            && Query::new(name, None).is_err()
+            && Query::known(name).is_none()
     });
     let stand_ins = (1..).map(|number| format!("user{number}")).filter(|stand_in| !text.contains(stand_in));
     let mut renames: Vec<_> = names.into_iter().zip(stand_ins).collect();

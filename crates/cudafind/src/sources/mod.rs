@@ -139,6 +139,7 @@ impl Survey {
                     [self.packages(), self.conda_prefixes(true), known.collect(), self.on_loader_path()]
                         .concat();
                 found.extend(self.nvccs_on_path("a later nvcc on PATH").flatten());
+                found.retain(|(install, _)| install.is_present());
                 found.sort_by_key(|(install, _)| Reverse(install.release()));
                 found
             }

@@ -30,10 +30,20 @@ struct Guards<'a, 'b> {
 impl Guards<'_, '_> {
     fn against(&mut self, install: &Install) {
         let set = self.planner.set;
+        if set.is_own(install) {
+            return;
+        }
+        let has_toolkit = install.is_usable();
         for family in catalog::families()
             .filter(|family| !matches!(family.tie, Tie::Driver | Tie::Free | Tie::Standalone))
         {
-            let is_held = || set.survey.holders(family).iter().any(|holder| holder.install.is(install));
+            let is_held = || {
+                if has_toolkit {
+                    family.main_pieces().any(|piece| install.has(piece))
+                } else {
+                    install.has(family.lead())
+                }
+            };
             let is_taken =
                 || set.provider(family).found.as_ref().is_some_and(|provider| provider.install.is(install));
             // One of an unknown release may well be right.
@@ -43,7 +53,7 @@ impl Guards<'_, '_> {
                     .filter_map(|piece| install.healthy(piece))
                     .any(|(_, evidence)| evidence.major().is_some())
             };
-            if set.is_own(install) || !is_held() || is_taken() || !is_known() {
+            if !is_held() || is_taken() || !is_known() {
                 continue;
             }
             for piece in family

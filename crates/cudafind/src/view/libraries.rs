@@ -2,7 +2,7 @@
 
 use super::plan::{EVERYTHING, Entry, Planner, VIEW_PATH, family_prefix, is_dedicated};
 use super::{INDIRECT_DIR, LINKER_DIR, RENAMED_STUBS_DIR};
-use crate::catalog::{Kind, LibraryName, Query, Tie};
+use crate::catalog::{Kind, LibraryName, Query, Tie, piece};
 use crate::link::pkg_config;
 use crate::text::file_name;
 use crate::{Artifact, Cpu, Target};
@@ -86,7 +86,8 @@ fn plan_unknown(planner: &mut Planner, shared: &Path) {
     for name in planner.host.list(dir, &EVERYTHING).unwrap_or_default().iter() {
         let text = name.to_string_lossy();
         let is_library = text.contains(".so") || text.ends_with(".dll") || text.ends_with(".a");
-        let is_known = || LibraryName::parse(&text).is_some() || Query::new(&text, None).is_ok();
+        let is_known =
+            || LibraryName::parse(&text).is_some() || text.ends_with(".a") && Query::known(&text).is_some();
         // The toolkit's OpenCL loader would hide the system's, and a stale link helps nobody.
         if (name == "cmake" || is_library && !planner.has(&shared.join(name)) && !is_known())
             && !text.contains("OpenCL")
@@ -130,8 +131,10 @@ pub(super) fn plan_for_linker(planner: &mut Planner) {
         .filter(|artifact| artifact.install.is_some() && matches!(artifact.kind, Kind::Shared | Kind::Stub));
     let mut packages: Vec<_> =
         packages.map(|artifact| (artifact.piece.component.stem, Query::from(artifact.piece))).collect();
-    packages
-        .extend(["cuda", "cudart_static"].into_iter().filter_map(|name| Some((name, name.parse().ok()?))));
+    packages.extend([
+        ("cuda", piece("cuda", Kind::Stub).into()),
+        ("cudart_static", piece("cudart", Kind::Static).into()),
+    ]);
     for (name, query) in packages {
         let Ok(text) = pkg_config::describe(planner.set, VIEW_PATH, name, &[query], crate::Linkage::Shared)
         else {

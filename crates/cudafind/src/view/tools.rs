@@ -1,7 +1,7 @@
 //! The programs of a view, and the profile that keeps its nvcc inside it.
 
 use super::plan::{EVERYTHING, Entry, Planner, is_dedicated};
-use crate::catalog::{Kind, Query, piece};
+use crate::catalog::{Kind, Piece, piece};
 use crate::checks::components;
 use crate::evidence::profile;
 use crate::host_compiler::{self, Vendor};
@@ -63,7 +63,7 @@ fn plan_neighbours(planner: &mut Planner, nvcc: &Artifact) {
         if !planner.has(&path)
             && !is_foreign
             && planner.host.is_file(&bin.join(name))
-            && Query::new(&text, None).is_err()
+            && Piece::named(text.trim_end_matches(".exe"), Kind::Tool).is_none()
         {
             planner.link(path, &bin.join(name));
         }
