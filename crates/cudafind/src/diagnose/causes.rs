@@ -58,9 +58,17 @@ fn supersedes(exact: &Finding, vague: &Finding) -> bool {
 
 /// Files that one entry of a search path puts in the way are mended by one command.
 fn has_same_cause(one: &Finding, other: &Finding) -> bool {
-    let is_of_loader = matches!(one.code, Code::StubAtRuntime | Code::LibraryShadowed | Code::SymbolMissing);
-    let directory = |finding: &Finding| finding.paths.first()?.parent().map(ToOwned::to_owned);
-    is_of_loader && one.code == other.code && one.fix == other.fix && directory(one) == directory(other)
+    let shares_directory =
+        || one.paths.first().map(|path| path.parent()) == other.paths.first().map(|path| path.parent());
+    one.code == other.code
+        && match one.code {
+            Code::DriverTooOld => true,
+            Code::StubAtRuntime => shares_directory(),
+            Code::LibraryShadowed | Code::SymbolMissing | Code::WrongArchitecture => {
+                one.fix == other.fix && shares_directory()
+            }
+            _ => false,
+        }
 }
 
 fn absorb(twin: &mut Finding, finding: Finding) {

@@ -5,12 +5,23 @@ mod child;
 mod compiler;
 mod driver;
 mod glibc;
+mod gpu_code;
 mod gpus;
+mod inspect;
+mod libraries;
+mod loading;
 mod packages;
 mod remedies;
+mod walk;
+
+pub use crate::evidence::fatbin::CodeKind;
+pub use crate::loader::Rule;
+pub use gpu_code::GpuCode;
+pub use inspect::{Inspected, Inspection, Need};
 
 use crate::checks::suitability;
-use crate::{Finding, Gpu, Machine};
+use crate::{Arch, Finding, Gpu, Machine};
+use std::collections::BTreeSet;
 
 impl Machine {
     /// The GPUs that the request names, or else this machine's. A foreign target or root has none.
@@ -20,10 +31,15 @@ impl Machine {
         if self.survey.options.gpus.is_empty() { gpus::usable(&self.survey) } else { self.named_gpus() }
     }
 
+    /// The architecture of each kind of GPU.
+    fn gpu_architectures(&self) -> Vec<Arch> {
+        Vec::from_iter(self.gpus().iter().map(|gpu| gpu.arch).collect::<BTreeSet<_>>())
+    }
+
     /// All that is wrong with the toolkit, its compiler, the packages, the driver and the loader, causes first.
     pub fn diagnose(&self) -> Vec<Finding> {
         let (survey, set) = (&*self.survey, self.selection().set.as_deref());
-        let gpus: Vec<_> = self.gpus().iter().map(|gpu| gpu.arch).collect();
+        let gpus = self.gpu_architectures();
         let mut findings = match self.toolkit() {
             Ok(toolkit) => toolkit.findings(),
             Err(error) => error.findings().to_vec(),
@@ -35,6 +51,7 @@ impl Machine {
         }
         findings.extend(packages::check(survey, set));
         findings.extend(driver::check(survey));
+        findings.extend(libraries::check(survey, set, &gpus));
         causes::only_causes(findings)
     }
 }

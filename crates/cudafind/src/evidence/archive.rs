@@ -42,6 +42,11 @@ pub(crate) fn first_object(file: Bytes) -> Result<Bytes, Defect> {
     let last_indexed = last_indexed.and_then(|count| number(count * 4));
     members_from(file, last_indexed.unwrap_or(start)).try_for_each(|member| member.map(drop))?;
 
+    objects(file).next().ok_or(Defect::Empty)
+}
+
+/// The members of an archive, without its index and its table of names.
+pub(crate) fn objects(file: Bytes) -> impl Iterator<Item = Bytes> {
     let is_object = |member: &Member| member.name[0] != b'/' || member.name[1].is_ascii_digit();
-    members_from(file, start).flatten().find(is_object).map(|member| member.contents).ok_or(Defect::Empty)
+    members_from(file, MAGIC.len() as u64).flatten().filter(is_object).map(|member| member.contents)
 }

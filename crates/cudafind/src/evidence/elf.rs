@@ -19,6 +19,8 @@ pub(crate) struct Dynamic {
     pub needed: Vec<String>,
     pub rpath: Option<String>,
     pub runpath: Option<String>,
+    /// Whether it names a loader to start it.
+    pub is_program: bool,
 }
 
 pub(crate) struct Elf<'a> {
@@ -104,12 +106,56 @@ impl<'a> Elf<'a> {
             soname: strings(elf::DT_SONAME).next(),
             rpath: strings(elf::DT_RPATH).next(),
             runpath: strings(elf::DT_RUNPATH).next(),
+            is_program: self.segments.iter().any(|segment| segment.p_type(LE) == elf::PT_INTERP),
         })
     }
 
     pub fn symbols(&self) -> Option<Symbols> {
         let table = self.section(".dynsym")?;
         Some(Symbols { entries: table.pods(0, table.len() / 24)?, names: self.section(".dynstr")?.all() })
+    }
+
+    /// Each symbol that must be found, and the library that its version ties it to.
+    #[cfg(feature = "diagnose")]
+    pub fn tied_imports<'s>(&self, symbols: &'s Symbols) -> Vec<(&'s [u8], Option<&'s [u8]>)> {
+        let versions = self.section(".gnu.version").map(Bytes::all).unwrap_or_default();
+        let libraries = self.version_libraries(symbols).unwrap_or_default();
+        let import = |(index, symbol): (usize, &elf::Sym64<LE>)| {
+            let version = versions.get(2 * index..).and_then(|rest| rest.first_chunk());
+            let library = version.and_then(|bytes| libraries.get(&(u16::from_le_bytes(*bytes) & 0x7fff)));
+            Some((symbols.name(symbol.st_name.get(LE))?, library.copied()))
+        };
+        symbols
+            .entries
+            .iter()
+            .enumerate()
+            .filter(|(_, symbol)| is_required(symbol))
+            .filter_map(import)
+            .collect()
+    }
+
+    /// The library that each version number belongs to.
+    #[cfg(feature = "diagnose")]
+    fn version_libraries<'s>(
+        &self,
+        symbols: &'s Symbols,
+    ) -> Option<std::collections::HashMap<u16, &'s [u8]>> {
+        const MAX_CHAIN: usize = 512;
+        let table = self.section(".gnu.version_r")?.first(1 << 20).all();
+        let word = |at: usize| Some(u32::from_le_bytes(*table.get(at..)?.first_chunk()?));
+        // Libraries, and the versions of each, are lists whose entries end in the distance to the next.
+        let chain = |first: usize| {
+            let next = move |&at: &usize| at.checked_add(word(at + 12).filter(|&step| step > 0)? as usize);
+            std::iter::successors(Some(first), next).take(MAX_CHAIN)
+        };
+        let mut libraries = std::collections::HashMap::new();
+        for library in chain(0) {
+            let name = symbols.name(word(library + 4)?)?;
+            for version in chain(library + word(library + 8)? as usize) {
+                libraries.insert((word(version + 4)? >> 16) as u16, name);
+            }
+        }
+        Some(libraries)
     }
 
     /// The start of an exported function or constant.
@@ -124,18 +170,26 @@ fn is_defined(symbol: &elf::Sym64<LE>) -> bool {
     symbol.st_shndx.get(LE) != elf::SHN_UNDEF
 }
 
+fn is_required(symbol: &elf::Sym64<LE>) -> bool {
+    !is_defined(symbol) && symbol.st_bind() == elf::STB_GLOBAL
+}
+
 impl Symbols {
+    fn name(&self, offset: u32) -> Option<&[u8]> {
+        let rest = self.names.get(offset as usize..)?;
+        Some(&rest[..memchr::memchr(0, &rest[..rest.len().min(4096)])?])
+    }
+
     fn iter(&self) -> impl Iterator<Item = (&[u8], &elf::Sym64<LE>)> {
-        self.entries.iter().filter_map(|symbol| {
-            let rest = self.names.get(symbol.st_name.get(LE) as usize..)?;
-            Some((&rest[..memchr::memchr(0, &rest[..rest.len().min(4096)])?], symbol))
-        })
+        self.entries.iter().filter_map(|symbol| Some((self.name(symbol.st_name.get(LE))?, symbol)))
     }
 
     /// The symbols that must be found for the file to load.
     pub fn imports(&self) -> impl Iterator<Item = &[u8]> {
-        let required =
-            self.iter().filter(|(_, symbol)| !is_defined(symbol) && symbol.st_bind() == elf::STB_GLOBAL);
-        required.map(|(name, _)| name)
+        self.iter().filter(|(_, symbol)| is_required(symbol)).map(|(name, _)| name)
+    }
+
+    pub fn exports(&self) -> impl Iterator<Item = &[u8]> {
+        self.iter().filter(|(_, symbol)| is_defined(symbol)).map(|(name, _)| name)
     }
 }

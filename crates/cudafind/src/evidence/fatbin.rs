@@ -5,7 +5,7 @@ use crate::{Arch, Release, Version, catalog::releases};
 use memchr::memmem;
 use ruzstd::decoding::{BlockDecodingStrategy, FrameDecoder};
 
-const MAGIC: [u8; 4] = [0x50, 0xed, 0x55, 0xba];
+pub(crate) const MAGIC: [u8; 4] = [0x50, 0xed, 0x55, 0xba];
 const LZ4: u64 = 0x2000;
 const ZSTD: u64 = 0x8000;
 const ARCH_SPECIFIC: u64 = 0x10_0000;

@@ -1,6 +1,6 @@
 //! What a file is, read from the file itself: a probe for each format.
 
-mod archive;
+pub(crate) mod archive;
 pub(crate) mod binary;
 pub(crate) mod compiler;
 pub(crate) mod elf;

@@ -6,10 +6,11 @@ use crate::Target;
 use crate::catalog::{LIBRARIES, Stamp};
 use crate::evidence::binary::Identify;
 use crate::host::{Defect, Host};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 named_enum! {
     /// The rule by which the loader takes a library.
+    #[non_exhaustive]
     pub enum Rule {
         /// The file names it with a path.
         Path = "path",
@@ -94,8 +95,8 @@ impl<'a> Loader<'a> {
         dirs
     }
 
-    /// Every file called `name` that the loader would accept or stop at, in its order. The first wins.
-    pub fn copies(
+    /// Every path at which the loader would look for `name`, in its order.
+    pub fn places(
         &self,
         name: &str,
         rpath: &[PathBuf],
@@ -117,13 +118,26 @@ impl<'a> Loader<'a> {
             true => &[Rule::Rpath, Rule::Default, Rule::SearchPath],
             false => &[Rule::Rpath, Rule::LibraryPath, Rule::Runpath, Rule::Cache, Rule::Default],
         };
-        // It passes over a file for another processor, but a damaged one stops it.
-        let is_taken = |(path, _): &(PathBuf, Rule)| match self.host.probe(path, Identify(Stamp::None)) {
+        order.iter().copied().flat_map(stage)
+    }
+
+    /// Every file called `name` that the loader would accept or stop at, in its order. The first wins.
+    pub fn copies(
+        &self,
+        name: &str,
+        rpath: &[PathBuf],
+        runpath: &[PathBuf],
+    ) -> impl Iterator<Item = (PathBuf, Rule)> {
+        self.places(name, rpath, runpath).filter(|(path, _)| self.stops_at(path))
+    }
+
+    /// It passes over a file for another processor, but a damaged one stops it.
+    pub fn stops_at(&self, path: &Path) -> bool {
+        match self.host.probe(path, Identify(Stamp::None)) {
             Ok(binary) => binary.platform().is_none_or(|platform| platform == self.target),
             Err(defect) => {
                 !matches!(defect, Defect::Missing | Defect::Dangling | Defect::Loop | Defect::Unreadable)
             }
-        };
-        order.iter().copied().flat_map(stage).filter(is_taken)
+        }
     }
 }
