@@ -147,24 +147,18 @@ pub(super) fn judge(
 }
 
 fn rebuild(path: &Path, gpu: Option<Arch>) -> String {
-    let Some(gpu) = gpu else {
-        return "build it again with the flags that `cudafind emit arch` prints".to_owned();
-    };
-    if cuda_library(&file_name(path)).is_some()
-        || path.ancestors().any(|dir| file_name(dir).ends_with("-packages"))
-    {
-        let releases = releases::releases_for(gpu)
-            .map(|releases| format!(", made with CUDA {releases}"))
-            .unwrap_or_default();
-        return format!("install a build of it for {gpu}{releases}");
-    }
-    build_for(gpu)
+    let is_prebuilt = cuda_library(&file_name(path)).is_some()
+        || path.ancestors().any(|dir| file_name(dir).ends_with("-packages"));
+    let Some(gpu) = gpu.filter(|_| is_prebuilt) else { return build_for(gpu) };
+    let releases = releases::releases_for(gpu).map(|releases| format!(", made with CUDA {releases}"));
+    format!("install a build of it for {gpu}{}", releases.unwrap_or_default())
 }
 
 /// Adds a cubin for `gpu` to whatever nvcc builds next.
-pub(super) fn build_for(gpu: Arch) -> String {
-    format!(
-        "export NVCC_APPEND_FLAGS=\"$NVCC_APPEND_FLAGS -gencode=arch=compute_{},code={gpu}\"  # then build again",
-        gpu.bare()
-    )
+pub(super) fn build_for(gpu: Option<Arch>) -> String {
+    let Some(gpu) = gpu else {
+        return "cudafind emit arch --gpu ARCH  # prints the flags to build with".to_owned();
+    };
+    let flag = format!("-gencode=arch=compute_{},code={gpu}", gpu.bare());
+    format!("export NVCC_APPEND_FLAGS=\"$NVCC_APPEND_FLAGS {flag}\"  # then build again")
 }

@@ -135,10 +135,14 @@ impl Inspector<'_> {
         }
         let foreign = binary.platform().filter(|platform| *platform != survey.target);
         let preloads = if binary.dynamic.is_program { Arc::default() } else { self.preloads_for(path) };
-        let process = match foreign {
+        let mut process = match foreign {
             None => self.linker.load(path, &loading::names_in(host, path), &preloads),
             Some(_) => Process::default(),
         };
+        // In a whole directory, the names that files may never open would bury the rest.
+        process.edges.retain(|edge| {
+            origin == Origin::Named || edge.binding != Binding::Mentioned || edge.taken.is_some()
+        });
         let is_cudas = cuda_library(&file_name(path)).is_some();
         let links_cuda = binary.dynamic.needed.iter().any(|name| cuda_library(name).is_some());
         if origin != Origin::Named
@@ -201,8 +205,7 @@ fn is_extension(path: &Path) -> bool {
 
 /// Whether all that is missing is released apart from the toolkit, as cuTENSOR is.
 fn wants_only_addons(process: &Process) -> bool {
-    let missing =
-        process.edges.iter().filter(|edge| edge.taken.is_none() && edge.binding != Binding::Mentioned);
+    let missing = process.edges.iter().filter(|edge| edge.taken.is_none());
     missing.filter_map(|edge| cuda_library(&edge.name)).all(|library| !library.piece.family.is_toolkit())
 }
 

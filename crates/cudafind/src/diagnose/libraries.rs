@@ -52,13 +52,7 @@ pub(super) fn check(survey: &Survey, set: Option<&Set>, gpus: &[Arch]) -> Vec<Fi
     }
     let mut seen = BTreeSet::new();
     for root in roots.iter().filter(|root| host.real(root).is_ok_and(|real| seen.insert(real))) {
-        let mut process = linker.load(root, &[], &preloads);
-        // The driver has checks of its own, unless a file's own search path leads to another.
-        process.edges.retain(|edge| {
-            !DRIVER_NAMES.contains(&&*edge.name)
-                || edge.taken.is_some() && edge.binding == super::loading::Binding::Linked
-        });
-        verdicts.judge(&process, &preloads, false);
+        verdicts.judge(&linker.load(root, &[], &preloads), &preloads, false);
     }
     findings.extend(verdicts.into_findings());
     findings

@@ -10,14 +10,19 @@ mod gpus;
 mod inspect;
 mod libraries;
 mod loading;
+mod log;
 mod packages;
 mod remedies;
+#[cfg(feature = "handoff")]
+mod trial;
 mod walk;
 
 pub use crate::evidence::fatbin::CodeKind;
 pub use crate::loader::Rule;
 pub use gpu_code::GpuCode;
 pub use inspect::{Inspected, Inspection, Need};
+#[cfg(feature = "handoff")]
+pub use trial::{Step, Trial};
 
 use crate::checks::suitability;
 use crate::{Arch, Finding, Gpu, Machine};

@@ -15,13 +15,16 @@ pub(super) const DRIVER: &str = "libcuda.so.1";
 const CUDNN_8: &str = "ops_infer ops_train cnn_infer cnn_train adv_infer adv_train";
 const CUDNN_9: &str = "graph ops cnn adv heuristic engines_precompiled engines_runtime_compiled";
 
+/// The libraries that hold a copy of the runtime, which opens the driver.
+const WITH_RUNTIME: &str = "cudart cublas cublasLt cufft curand cusolver cusparse cudnn_graph nccl";
+
 /// What one of CUDA's own libraries must be able to open. They build some of the names at run time.
-pub(super) fn by_cuda_library(host: &Host, path: &Path, binary: &Binary) -> Vec<String> {
+pub(super) fn by_cuda_library(host: &Host, path: &Path, binary: &Binary, with_driver: bool) -> Vec<String> {
     let soname = binary.dynamic.soname.clone().unwrap_or_else(|| file_name(path).into_owned());
     let Some(library) = cuda_library(&soname) else { return Vec::new() };
     let parts =
         |parts: &str, major| parts.split(' ').map(|part| format!("libcudnn_{part}.so.{major}")).collect();
-    match (library.piece.component.name, library.version.map(|version| version.major())) {
+    let mut names = match (library.piece.component.name, library.version.map(|version| version.major())) {
         ("cudnn", Some(8)) => parts(CUDNN_8, 8),
         ("cudnn", Some(major @ 9..)) => parts(CUDNN_9, major),
         ("nvrtc", _) => {
@@ -30,18 +33,43 @@ pub(super) fn by_cuda_library(host: &Host, path: &Path, binary: &Binary) -> Vec<
             let variant = if soname.contains(".alt") { ".alt" } else { "" };
             Vec::from_iter(release.map(|release| format!("libnvrtc-builtins{variant}.so.{release}")))
         }
-        ("cudart" | "nccl", _) => vec![DRIVER.to_owned()],
+        (name, _) if with_driver && WITH_RUNTIME.split(' ').any(|known| known == name) => {
+            vec![DRIVER.to_owned()]
+        }
         _ => Vec::new(),
+    };
+    // The table describes NVIDIA's builds. Of any other, only the parts that it ships are certain.
+    names.retain(|name| {
+        host.is_present(&path.with_file_name(name)) && name != DRIVER || calls_dlopen(host, path)
+    });
+    names
+}
+
+fn calls_dlopen(host: &Host, path: &Path) -> bool {
+    host.probe(path, CallsDlopen).is_ok_and(|calls| *calls)
+}
+
+struct CallsDlopen;
+
+impl Probe for CallsDlopen {
+    type Fact = bool;
+
+    fn key(&self) -> String {
+        "calls dlopen".to_owned()
+    }
+
+    fn read(&self, file: Bytes) -> Result<bool, Defect> {
+        Ok(Elf::parse(file)?.symbols().is_some_and(|symbols| symbols.imports().any(|name| name == b"dlopen")))
     }
 }
 
 /// The names of CUDA libraries among the constants of a file that calls `dlopen`. It may never open them.
 pub(crate) fn names_in(host: &Host, path: &Path) -> Vec<String> {
-    match cuda_library(&file_name(path)) {
-        // Their constants run to hundreds of megabytes, and what they need is known.
-        Some(_) => Vec::new(),
-        None => host.probe(path, Mentions).map(|names| names.to_vec()).unwrap_or_default(),
+    // The constants of CUDA's own libraries run to hundreds of megabytes, and what they need is known.
+    if cuda_library(&file_name(path)).is_some() || !calls_dlopen(host, path) {
+        return Vec::new();
     }
+    host.probe(path, Mentions).map(|names| names.to_vec()).unwrap_or_default()
 }
 
 struct Mentions;
@@ -58,9 +86,7 @@ impl Probe for Mentions {
         const LONGEST_NAME: u64 = 128;
         const MAX_SCANNED: u64 = 256 << 20;
         const MAX_NAMES: usize = 256;
-        let elf = Elf::parse(file)?;
-        let opens = elf.symbols().is_some_and(|symbols| symbols.imports().any(|name| name == b"dlopen"));
-        let Some(constants) = elf.section(".rodata").filter(|_| opens) else { return Ok(Vec::new()) };
+        let Some(constants) = Elf::parse(file)?.section(".rodata") else { return Ok(Vec::new()) };
         let (finder, mut names) = (memchr::memmem::Finder::new("lib"), BTreeSet::new());
         for offset in (0..constants.len().min(MAX_SCANNED)).step_by(CHUNK as usize) {
             let chunk = constants.read(offset, CHUNK + LONGEST_NAME);

@@ -110,7 +110,9 @@ impl<'a> Linker<'a> {
             } else {
                 running += 1;
                 let Object { path, binary, .. } = &process.objects[running - 1];
-                let opened = opened::by_cuda_library(&self.survey.host, path, binary).into_iter();
+                let opened =
+                    opened::by_cuda_library(&self.survey.host, path, binary, self.scope == Scope::Program)
+                        .into_iter();
                 let mentioned =
                     mentioned.iter().filter(|name| running == 1 && !binary.dynamic.needed.contains(name));
                 let mentioned = mentioned.map(|name| (name.clone(), Binding::Mentioned));

@@ -1,10 +1,14 @@
 //! The libraries of NVIDIA's wheels. No loader rule finds them, so frameworks load them by path first.
 
-use crate::catalog::{self, LIBRARIES, NEWEST_MAJOR};
-use crate::host::Host;
+use super::names::cuda_library;
+use crate::catalog::{self, NEWEST_MAJOR};
+use crate::host::{Filter, Host};
 use crate::text::file_name;
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
+
+static LIBRARIES: Filter =
+    Filter { name: "libraries and variants", keep: |name| cuda_library(name).is_some() };
 
 pub(crate) fn libraries_in(host: &Host, site: &Path) -> Vec<PathBuf> {
     if !host.is_dir(&site.join("nvidia")) {

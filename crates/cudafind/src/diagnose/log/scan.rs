@@ -1,0 +1,172 @@
+//! One pass over a log of any size, in constant memory.
+
+use super::pattern::Pattern;
+use super::signatures::{SIGNATURES, Signature};
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
+use memchr::{memchr, memchr_iter, memchr2, memrchr};
+use std::io::{self, Read};
+
+const CHUNK: usize = 256 << 10;
+
+/// How far to each side of a phrase a line is read.
+const REACH: usize = 400;
+
+/// The most files, symbols or architectures that are reported for one signature.
+const MAX_SUBJECTS: usize = 6;
+
+const ESCAPE: u8 = 0x1b;
+
+/// The first line that shows one signature about one subject.
+pub(super) struct Sighting {
+    pub signature: &'static Signature,
+    pub subject: String,
+    pub line: String,
+    pub number: u64,
+}
+
+#[derive(Default)]
+pub(super) struct Scan {
+    pub sightings: Vec<Sighting>,
+    pub lines: u64,
+}
+
+pub(super) fn scan(mut log: impl Read) -> io::Result<Scan> {
+    let (mut scanner, mut buffer, mut ends_in_a_line) = (Scanner::new(), vec![0; CHUNK], false);
+    let mut filled = 0;
+    loop {
+        let read = match log.read(&mut buffer[filled..]) {
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
+            read => read?,
+        };
+        filled += read;
+        if read > 0 && filled < CHUNK {
+            continue;
+        }
+        // A line that is cut short waits for its end. One too long for that is searched in overlapping parts.
+        let text = &mut buffer[..filled];
+        let (end, kept) = match memrchr(b'\n', text) {
+            _ if read == 0 => (filled, filled),
+            Some(newline) if newline >= CHUNK / 2 => (newline + 1, newline + 1),
+            _ => (filled, filled - 8 * REACH),
+        };
+        let rest = text[kept..].to_vec();
+        let text = without_decoration(&mut text[..end]);
+        scanner.search(text, kept < end);
+        ends_in_a_line = text.last().map_or(ends_in_a_line, |last| *last != b'\n');
+        if read == 0 {
+            scanner.scan.lines += u64::from(ends_in_a_line);
+            scanner.scan.sightings.sort_by_key(|sighting| sighting.number);
+            return Ok(scanner.scan);
+        }
+        filled = rest.len();
+        buffer[..filled].copy_from_slice(&rest);
+    }
+}
+
+/// Removes terminal escapes, and the NULs of UTF-16 that has no byte-order mark or was appended to other text.
+fn without_decoration(text: &mut [u8]) -> &[u8] {
+    let Some(first) = memchr2(0, ESCAPE, text) else { return text };
+    let mut length = text.len();
+    if memchr(0, &text[first..]).is_some() {
+        length = first;
+        for index in first..text.len() {
+            text[length] = text[index];
+            length += usize::from(text[index] != 0);
+        }
+    }
+    let text = &mut text[..length];
+    let (mut read, mut written) = (0, 0);
+    while read < text.len() {
+        let plain = memchr(ESCAPE, &text[read..]).unwrap_or(text.len() - read);
+        text.copy_within(read..read + plain, written);
+        written += plain;
+        read += plain + escape_length(&text[read + plain..]);
+    }
+    &text[..written]
+}
+
+/// The length of the colour code or the hyperlink that starts `text`. It never runs past a line.
+fn escape_length(text: &[u8]) -> usize {
+    let run =
+        |within: fn(&u8) -> bool| 2 + text[2..].iter().take(2048).take_while(|byte| within(byte)).count();
+    match text.get(1) {
+        Some(b'[') => {
+            let parameters = run(|byte| (0x20..0x40).contains(byte));
+            parameters + usize::from(text.get(parameters).is_some_and(|last| (0x40..0x7f).contains(last)))
+        }
+        Some(b']') => {
+            let body = run(|byte| *byte >= 0x20);
+            body + usize::from(text.get(body) == Some(&7))
+        }
+        Some(b'\\') => 2,
+        Some(b'(') if text.get(2) == Some(&b'B') => 3,
+        _ => 1,
+    }
+}
+
+struct Scanner {
+    /// Each pattern with its signature's place in the table.
+    patterns: Vec<(usize, Pattern)>,
+    needles: AhoCorasick,
+    subjects: Vec<Vec<String>>,
+    scan: Scan,
+}
+
+impl Scanner {
+    fn new() -> Self {
+        let of = |(index, signature): (usize, &Signature)| {
+            signature.patterns.iter().map(move |text| (index, Pattern(text)))
+        };
+        let patterns: Vec<_> = SIGNATURES.iter().enumerate().flat_map(of).collect();
+        let needles = AhoCorasick::builder()
+            .kind(Some(AhoCorasickKind::DFA))
+            .build(patterns.iter().map(|(_, pattern)| pattern.needle()));
+        let needles = needles.expect("the table is far below the automaton's limits");
+        Self { patterns, needles, subjects: vec![Vec::new(); SIGNATURES.len()], scan: Scan::default() }
+    }
+
+    /// Where `is_cut`, the end of `text` comes again at the start of the next.
+    fn search(&mut self, text: &[u8], is_cut: bool) {
+        let (mut from, mut counted) = (0, 0);
+        while let Some(hit) = self.needles.find(&text[from..]) {
+            let (start, end) = (from + hit.start(), from + hit.end());
+            let (before, after) = (start.saturating_sub(REACH), text.len().min(end + REACH));
+            let first =
+                memchr::memrchr2(b'\n', b'\r', &text[before..start]).map_or(before, |at| before + at + 1);
+            let last = memchr2(b'\n', b'\r', &text[end..after]).map(|at| end + at);
+            if is_cut && last.is_none() && after == text.len() {
+                break;
+            }
+            self.scan.lines += memchr_iter(b'\n', &text[counted..start]).count() as u64;
+            self.read_line(&text[first..last.unwrap_or(after)]);
+            (from, counted) = (last.unwrap_or(end), start);
+        }
+        self.scan.lines += memchr_iter(b'\n', &text[counted..]).count() as u64;
+    }
+
+    /// The first signature in the table that fits the line explains it.
+    fn read_line(&mut self, bytes: &[u8]) {
+        let mut candidates: Vec<_> =
+            self.needles.find_overlapping_iter(bytes).map(|hit| hit.pattern().as_usize()).collect();
+        candidates.sort_unstable();
+        candidates.dedup();
+        let line = String::from_utf8_lossy(bytes);
+        for (index, pattern) in candidates.into_iter().map(|candidate| &self.patterns[candidate]) {
+            let (signature, subjects) = (&SIGNATURES[*index], &mut self.subjects[*index]);
+            let Some(subject) = pattern.subject(&line) else { continue };
+            if subjects.len() == MAX_SUBJECTS || subjects.iter().any(|known| known == subject) {
+                return;
+            }
+            if signature.subject.admits(subject) {
+                subjects.push(subject.to_owned());
+                let (subject, line) = (subject.to_owned(), line.trim().to_owned());
+                return self.scan.sightings.push(Sighting {
+                    signature,
+                    subject,
+                    line,
+                    number: self.scan.lines + 1,
+                });
+            }
+        }
+    }
+}
