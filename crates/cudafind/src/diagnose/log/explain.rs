@@ -37,7 +37,8 @@ fn base_name(path: &str) -> &str {
 
 /// The piece that a compiler, a linker or CMake means by `word`.
 fn query(word: &str) -> Option<Query> {
-    let lower = word.to_ascii_lowercase();
+    // Alone, "CUDA" means the toolkit and not the driver's library.
+    let lower = Some(word.to_ascii_lowercase()).filter(|lower| lower != "cuda")?;
     // The catalog also answers to `runtime`, `device` and `lapack`, which in a log may be anyone's.
     let is_cudas = |name: &&str| {
         ["cu", "nv", "nccl", "npp", "thrust", "ptxas", "libdevice"].iter().any(|mark| name.contains(mark))

@@ -2,6 +2,7 @@
 
 mod explain;
 mod pattern;
+mod phrases;
 mod scan;
 mod signatures;
 

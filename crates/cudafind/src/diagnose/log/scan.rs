@@ -1,10 +1,12 @@
 //! One pass over a log of any size, in constant memory.
 
 use super::pattern::Pattern;
+use super::phrases::Phrases;
 use super::signatures::{SIGNATURES, Signature};
-use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use memchr::{memchr, memchr_iter, memchr2, memrchr};
+use std::collections::HashSet;
 use std::io::{self, Read};
+use std::sync::LazyLock;
 
 const CHUNK: usize = 256 << 10;
 
@@ -14,6 +16,7 @@ const REACH: usize = 400;
 /// The most files, symbols or architectures that are reported for one signature.
 const MAX_SUBJECTS: usize = 6;
 
+const MAX_SEEN: usize = 4096;
 const ESCAPE: u8 = 0x1b;
 
 /// The first line that shows one signature about one subject.
@@ -104,32 +107,34 @@ fn escape_length(text: &[u8]) -> usize {
     }
 }
 
+/// Each pattern with its signature's place in the table.
+static PATTERNS: LazyLock<Vec<(usize, Pattern)>> = LazyLock::new(|| {
+    let of = |(index, signature): (usize, &Signature)| {
+        signature.patterns.iter().map(move |text| (index, Pattern(text)))
+    };
+    SIGNATURES.iter().enumerate().flat_map(of).collect()
+});
+
+static NEEDLES: LazyLock<Phrases> =
+    LazyLock::new(|| Phrases::new(&PATTERNS.iter().map(|(_, pattern)| pattern.needle()).collect::<Vec<_>>()));
+
 struct Scanner {
-    /// Each pattern with its signature's place in the table.
-    patterns: Vec<(usize, Pattern)>,
-    needles: AhoCorasick,
+    /// Lines that have been read. A failing build repeats itself.
+    seen: HashSet<Vec<u8>>,
     subjects: Vec<Vec<String>>,
     scan: Scan,
 }
 
 impl Scanner {
     fn new() -> Self {
-        let of = |(index, signature): (usize, &Signature)| {
-            signature.patterns.iter().map(move |text| (index, Pattern(text)))
-        };
-        let patterns: Vec<_> = SIGNATURES.iter().enumerate().flat_map(of).collect();
-        let needles = AhoCorasick::builder()
-            .kind(Some(AhoCorasickKind::DFA))
-            .build(patterns.iter().map(|(_, pattern)| pattern.needle()));
-        let needles = needles.expect("the table is far below the automaton's limits");
-        Self { patterns, needles, subjects: vec![Vec::new(); SIGNATURES.len()], scan: Scan::default() }
+        Self { seen: HashSet::new(), subjects: vec![Vec::new(); SIGNATURES.len()], scan: Scan::default() }
     }
 
     /// Where `is_cut`, the end of `text` comes again at the start of the next.
     fn search(&mut self, text: &[u8], is_cut: bool) {
         let (mut from, mut counted) = (0, 0);
-        while let Some(hit) = self.needles.find(&text[from..]) {
-            let (start, end) = (from + hit.start(), from + hit.end());
+        while let Some(hit) = NEEDLES.find(&text[from..]) {
+            let (start, end) = (from + hit.start, from + hit.end);
             let (before, after) = (start.saturating_sub(REACH), text.len().min(end + REACH));
             let first =
                 memchr::memrchr2(b'\n', b'\r', &text[before..start]).map_or(before, |at| before + at + 1);
@@ -146,12 +151,14 @@ impl Scanner {
 
     /// The first signature in the table that fits the line explains it.
     fn read_line(&mut self, bytes: &[u8]) {
-        let mut candidates: Vec<_> =
-            self.needles.find_overlapping_iter(bytes).map(|hit| hit.pattern().as_usize()).collect();
-        candidates.sort_unstable();
-        candidates.dedup();
+        if self.seen.contains(bytes) {
+            return;
+        }
+        if self.seen.len() < MAX_SEEN {
+            self.seen.insert(bytes.to_vec());
+        }
         let line = String::from_utf8_lossy(bytes);
-        for (index, pattern) in candidates.into_iter().map(|candidate| &self.patterns[candidate]) {
+        for (index, pattern) in NEEDLES.all_in(bytes).into_iter().map(|candidate| &PATTERNS[candidate]) {
             let (signature, subjects) = (&SIGNATURES[*index], &mut self.subjects[*index]);
             let Some(subject) = pattern.subject(&line) else { continue };
             if subjects.len() == MAX_SUBJECTS || subjects.iter().any(|known| known == subject) {
@@ -166,6 +173,35 @@ impl Scanner {
                     line,
                     number: self.scan.lines + 1,
                 });
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_pattern_is_long_enough_and_reaches_its_own_signature() {
+        use super::super::signatures::Subject;
+        for signature in SIGNATURES {
+            for pattern in signature.patterns {
+                assert!(Pattern(pattern).needle().len() >= super::super::phrases::SHORTEST, "{pattern}");
+                let subject = match signature.subject {
+                    Subject::None => "",
+                    Subject::File => "cublas",
+                    Subject::Library => "libcublas.so.12",
+                    Subject::Symbol => "cublasCreate_v2",
+                    Subject::Arch => "compute_89",
+                };
+                let line = pattern.replace('*', " ").replace("{}", subject);
+                let sightings = scan(line.as_bytes()).unwrap().sightings;
+                assert_eq!(
+                    sightings.first().map(|first| first.signature.meaning),
+                    Some(signature.meaning),
+                    "{line}"
+                );
             }
         }
     }
