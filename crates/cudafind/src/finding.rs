@@ -110,6 +110,11 @@ impl Finding {
         self
     }
 
+    /// Sets the fix unless it has one.
+    pub(crate) fn or_fix(self, fix: impl FnOnce() -> String) -> Self {
+        Self { fix: self.fix.or_else(|| Some(fix())), ..self }
+    }
+
     /// The summary and the evidence, a line each.
     pub fn message(&self) -> String {
         aligned(&self.evidence).iter().fold(printable(&self.summary), |text, row| format!("{text}\n  {row}"))

@@ -27,8 +27,11 @@ pub struct GpuCode {
     pub kind: CodeKind,
     /// What it was built for.
     pub arch: Arch,
-    /// For PTX, the oldest CUDA release whose driver can compile it.
+    /// For PTX, the oldest CUDA release whose driver can compile all of it.
     pub release: Option<Release>,
+    /// Whether any of it is a kernel. Linking adds an empty cubin for nvcc's default architecture.
+    #[serde(default)]
+    pub has_kernels: bool,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -53,14 +56,20 @@ impl Probe for Fatbins {
         for section in sections(file) {
             for entry in fatbin::entries(section) {
                 if kinds.len() < MAX_KINDS {
-                    let release = kinds.entry((entry.kind, entry.arch)).or_insert(entry.ptx_release);
-                    *release = entry.ptx_release.max(*release);
+                    let (kind, arch, release) = (entry.kind, entry.arch, entry.ptx_release);
+                    let code = kinds.entry((kind, arch)).or_insert(GpuCode {
+                        kind,
+                        arch,
+                        release,
+                        has_kernels: false,
+                    });
+                    code.release = code.release.max(release);
+                    code.has_kernels = code.has_kernels || entry.has_kernels();
                 }
             }
             built_with = built_with.or_else(|| fatbin::compiled_by(section)?.as_release());
         }
-        let code = kinds.into_iter().map(|((kind, arch), release)| GpuCode { kind, arch, release });
-        Ok(Embedded { code: code.collect(), built_with })
+        Ok(Embedded { code: kinds.into_values().collect(), built_with })
     }
 }
 
@@ -102,11 +111,12 @@ pub(super) fn judge(
                 .fix(format!("update the NVIDIA driver{older}")),
         ];
     }
-    let of_kind = |kind| embedded.code.iter().filter(move |code| code.kind == kind);
+    let kernels = || embedded.code.iter().filter(|code| code.has_kernels);
+    let of_kind = |kind| kernels().filter(move |code| code.kind == kind);
     let compiles =
         |ptx: &GpuCode| driver.zip(ptx.release).is_none_or(|(driver, release)| driver.compiles_ptx(release));
     let verdict = |gpu: Option<Arch>| {
-        if embedded.code.is_empty()
+        if kernels().next().is_none()
             || of_kind(CodeKind::Cubin).any(|cubin| gpu.is_none_or(|gpu| cubin.arch.cubin_runs_on(gpu)))
         {
             return None;

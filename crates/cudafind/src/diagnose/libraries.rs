@@ -3,6 +3,7 @@
 use super::loading::{Linker, Preloads, Scope, Verdicts, Wanted, cuda_library, libraries_in};
 use super::{gpu_code, remedies};
 use crate::catalog::{self, Kind, LIBRARIES, Stamp, Tie};
+use crate::evidence::binary::Identify;
 use crate::evidence::{Unusable, check as check_file, examine};
 use crate::finding::{Code, Finding, Severity};
 use crate::loader::Rule;
@@ -10,6 +11,7 @@ use crate::resolve::Set;
 use crate::survey::Survey;
 use crate::text::file_name;
 use crate::{Arch, Artifact, Cpu, Layout};
+use std::cmp::Ordering;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
@@ -75,7 +77,7 @@ fn is_found_by_path(library: &Artifact) -> bool {
 fn taken_plainly(linker: &Linker, name: &str) -> Option<(PathBuf, Rule)> {
     let host = &linker.survey.host;
     let has_soname = |(path, _): &(PathBuf, Rule)| {
-        let binary = host.probe(path, crate::evidence::binary::Identify(Stamp::None));
+        let binary = host.probe(path, Identify(Stamp::None));
         binary.is_ok_and(|binary| binary.dynamic.soname.as_deref() == Some(name))
     };
     linker
@@ -163,8 +165,8 @@ fn shadowed(
             Severity::Warning,
             theirs.major().map_or("one for another CUDA".to_owned(), |major| format!("one for CUDA {major}")),
         ),
-        Some(std::cmp::Ordering::Less) => (Severity::Warning, "an older one".to_owned()),
-        Some(std::cmp::Ordering::Greater) if is_the_users && library.name == "cudart" => {
+        Some(Ordering::Less) => (Severity::Warning, "an older one".to_owned()),
+        Some(Ordering::Greater) if is_the_users && library.name == "cudart" => {
             (Severity::Note, "a newer one".to_owned())
         }
         _ => return None,
@@ -175,14 +177,6 @@ fn shadowed(
         Code::LibraryShadowed,
         format!("for {name} the loader takes {what}, not the toolkit's"),
     );
-    let finding = verdicts.about_taken(finding, wanted, &taken);
-    Some(
-        verdicts
-            .with_better(finding, wanted, &taken, |copy| host.same_file(copy, &library.path))
-            .unwrap_or_else(|finding| {
-                finding
-                    .file("toolkit", &library.path, "")
-                    .fix(remedies::displace(host, &taken.0, taken.1, None))
-            }),
-    )
+    let finding = verdicts.with_copies(finding, wanted, &taken, |copy| host.same_file(copy, &library.path));
+    Some(finding.or_fix(|| remedies::displace(host, &taken.0, taken.1, None)))
 }

@@ -35,7 +35,8 @@ fn without(host: &Host, variable: &str, unwanted: &Path, first: Option<&Path>) -
         !entry.is_empty() && !is_its_name && !host.same_file(&host.locate_typed(entry.as_ref()), unwanted)
     };
     let first = first.map(|path| path.as_os_str().as_encoded_bytes());
-    let kept: Vec<_> = first.into_iter().chain(list.split(is_separator).filter(is_wanted)).collect();
+    let rest = list.split(is_separator).filter(is_wanted).filter(|entry| Some(*entry) != first);
+    let kept: Vec<_> = first.into_iter().chain(rest).collect();
     if kept.is_empty() {
         format!("unset {variable}")
     } else {

@@ -95,6 +95,14 @@ fn toolkit_of(cubin: &[u8]) -> Option<Version> {
 }
 
 impl Entry<'_> {
+    /// Linking, and each source file without a kernel, leave an entry that holds nothing to run.
+    pub fn has_kernels(&self) -> bool {
+        const LARGEST_EMPTY: u64 = 4096;
+        let mark = if self.kind == CodeKind::Cubin { ".text." } else { ".entry" };
+        self.payload.len() > LARGEST_EMPTY
+            || self.start(5).is_none_or(|code| memmem::find(&code, mark.as_bytes()).is_some())
+    }
+
     /// The first `blocks` times 128 KB or so of the code, decompressed.
     fn start(&self, blocks: usize) -> Option<Vec<u8>> {
         if self.flags & ZSTD != 0 {

@@ -1,5 +1,7 @@
 //! Which libraries a process would end up with, and what is wrong with them.
 
+mod copies;
+mod faults;
 mod names;
 mod opened;
 mod process;

@@ -4,7 +4,7 @@ use super::pattern::Pattern;
 use super::phrases::Phrases;
 use super::signatures::{SIGNATURES, Signature};
 use memchr::{memchr, memchr_iter, memchr2, memrchr};
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::io::{self, Read};
 use std::sync::LazyLock;
 
@@ -116,7 +116,7 @@ static PATTERNS: LazyLock<Vec<(usize, Pattern)>> = LazyLock::new(|| {
 });
 
 static NEEDLES: LazyLock<Phrases> =
-    LazyLock::new(|| Phrases::new(&PATTERNS.iter().map(|(_, pattern)| pattern.needle()).collect::<Vec<_>>()));
+    LazyLock::new(|| Phrases::new(PATTERNS.iter().map(|(_, pattern)| pattern.needle())));
 
 struct Scanner {
     /// Lines that have been read. A failing build repeats itself.
@@ -133,7 +133,7 @@ impl Scanner {
     /// Where `is_cut`, the end of `text` comes again at the start of the next.
     fn search(&mut self, text: &[u8], is_cut: bool) {
         let (mut from, mut counted) = (0, 0);
-        while let Some(hit) = NEEDLES.find(&text[from..]) {
+        while let Some((_, hit)) = NEEDLES.find_in(&text[from..]).next() {
             let (start, end) = (from + hit.start, from + hit.end);
             let (before, after) = (start.saturating_sub(REACH), text.len().min(end + REACH));
             let first =
@@ -157,8 +157,9 @@ impl Scanner {
         if self.seen.len() < MAX_SEEN {
             self.seen.insert(bytes.to_vec());
         }
+        let candidates: BTreeSet<_> = NEEDLES.find_in(bytes).map(|(candidate, _)| candidate).collect();
         let line = String::from_utf8_lossy(bytes);
-        for (index, pattern) in NEEDLES.all_in(bytes).into_iter().map(|candidate| &PATTERNS[candidate]) {
+        for (index, pattern) in candidates.into_iter().map(|candidate| &PATTERNS[candidate]) {
             let (signature, subjects) = (&SIGNATURES[*index], &mut self.subjects[*index]);
             let Some(subject) = pattern.subject(&line) else { continue };
             if subjects.len() == MAX_SUBJECTS || subjects.iter().any(|known| known == subject) {
