@@ -53,7 +53,8 @@ impl Verdicts<'_> {
                 finding = finding.file("passed over", &path, why);
             }
         }
-        let beside = importer.map(|importer| importer.with_file_name(name)).filter(|path| self.is_healthy(path));
+        let beside =
+            importer.map(|importer| importer.with_file_name(name)).filter(|path| self.is_healthy(path));
         if let Some(copy) = beside.as_ref().or(wanted.preloads.get(name)).or(self.installed(wanted).first()) {
             return finding.file("off its path", copy, "").fix(remedies::put_first(&survey.host, copy));
         }
