@@ -67,6 +67,19 @@ fn wheels_get_the_link_names_and_include_directories_that_builds_expect() {
 }
 
 #[test]
+fn a_library_that_needs_the_driver_links_without_one_after_the_fix() {
+    let sandbox = Sandbox::new().in_venv(real::install("wheels-13.0"));
+    let stub = real::install("conda-13.1").join("targets/x86_64-linux/lib/stubs/libcuda.so");
+    sandbox.library(
+        "libf.so",
+        "int cuInit(unsigned); int f(void) { return cuInit(0); }",
+        stub.to_str().unwrap(),
+    );
+    sandbox.write("main.c", "int f(void); int main() { return f(); }");
+    sandbox.mends("gcc main.c libf.so $LDFLAGS", "libcuda.so.1, needed by", "missing-component");
+}
+
+#[test]
 fn an_architecture_that_was_dropped_names_the_releases_that_have_it() {
     let sandbox = Sandbox::new().first_on_path(real::cu13("wheels-13.0").join("bin"));
     sandbox.write("k.cu", KERNEL);

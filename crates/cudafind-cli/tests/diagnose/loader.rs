@@ -128,7 +128,7 @@ fn a_damaged_copy_stops_the_loader_until_the_fix() {
 #[test]
 fn an_older_copy_lacks_a_symbol_until_the_fix() {
     let sandbox = Sandbox::new();
-    sandbox.library("new/libnccl.so.2", "int ncclInit, ncclCommWindowRegister() { return 0; }", "");
+    sandbox.library("new/libnccl.so.2", "int ncclInit; int ncclCommWindowRegister() { return 0; }", "");
     sandbox.library("old/libnccl.so.2", "int ncclInit;", "");
     sandbox.compile(
         "program",

@@ -7,6 +7,7 @@ const ERROR: &str = "nvcc fatal   : Unsupported gpu architecture 'compute_61'";
 fn healthy() -> Sandbox {
     let sandbox = Sandbox::rooted();
     sandbox.parts("13.0").tree("usr/local/cuda");
+    sandbox.write("usr/local/cuda/include/cuda_fp16.h", "\n");
     sandbox
 }
 
@@ -96,7 +97,13 @@ fn a_log_that_is_unrecognised_or_unreadable_says_so() {
     let sandbox = healthy();
     sandbox.write("log", "error[E0308]: mismatched types\n");
     assert_mentions(sandbox.run("doctor --log log").succeeds(), &["note[log-unrecognised]"]);
-    for path in ["absent", "usr"] {
+    sandbox.shell("mkfifo fifo; truncate -s 1T sparse").succeeds();
+    assert_mentions(sandbox.run("doctor --log fifo").succeeds(), &["note[log-unrecognised]"]);
+    assert_mentions(
+        sandbox.shell(&format!("cudafind doctor --log <(echo \"{ERROR}\")")).fails(),
+        &["gpu-unsupported"],
+    );
+    for path in ["absent", "usr", "sparse", "/dev/zero"] {
         assert_mentions(sandbox.run(&format!("doctor --log {path}")).fails(), &["cannot read"]);
     }
 }

@@ -63,10 +63,8 @@ fn has_same_cause(one: &Finding, other: &Finding) -> bool {
     one.code == other.code
         && match one.code {
             Code::DriverTooOld => true,
-            Code::StubAtRuntime => shares_directory(),
-            Code::LibraryShadowed | Code::SymbolMissing | Code::WrongArchitecture => {
-                one.fix == other.fix && shares_directory()
-            }
+            Code::StubAtRuntime | Code::LibraryShadowed => shares_directory(),
+            Code::SymbolMissing | Code::WrongArchitecture => one.fix == other.fix && shares_directory(),
             _ => false,
         }
 }

@@ -19,6 +19,9 @@ use std::sync::Arc;
 /// More kinds than any toolkit can write.
 const MAX_KINDS: usize = 256;
 
+/// The most entries that are decompressed to see whether they are empty.
+const MAX_OPENED: usize = 10_000;
+
 /// One form in which a file holds GPU code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -52,7 +55,7 @@ impl Probe for Fatbins {
     }
 
     fn read(&self, file: Bytes) -> Result<Embedded, Defect> {
-        let (mut kinds, mut built_with) = (BTreeMap::new(), None);
+        let (mut kinds, mut built_with, mut opened) = (BTreeMap::new(), None, 0);
         for section in sections(file) {
             for entry in fatbin::entries(section) {
                 if kinds.len() < MAX_KINDS {
@@ -64,7 +67,8 @@ impl Probe for Fatbins {
                         has_kernels: false,
                     });
                     code.release = code.release.max(release);
-                    code.has_kernels = code.has_kernels || entry.has_kernels();
+                    opened += usize::from(!code.has_kernels);
+                    code.has_kernels = code.has_kernels || opened > MAX_OPENED || entry.has_kernels();
                 }
             }
             built_with = built_with.or_else(|| fatbin::compiled_by(section)?.as_release());

@@ -43,6 +43,9 @@ pub(super) fn check(survey: &Survey, set: Option<&Set>, gpus: &[Arch]) -> Vec<Fi
         let instead = taken.filter(|_| !is_found_by_path(library)).map(|(path, _)| path);
         roots.push(instead.unwrap_or_else(|| library.path.clone()));
     }
+    // Of the findings about one directory the first speaks for all, and a soname matters more than a bare name.
+    findings
+        .sort_by_key(|finding| finding.paths.first().is_some_and(|path| file_name(path).ends_with(".so")));
     let frameworks = FRAMEWORKS
         .iter()
         .filter_map(|library| sites.iter().map(|site| site.join(library)).find(|path| host.is_file(path)));

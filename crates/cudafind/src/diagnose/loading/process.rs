@@ -3,7 +3,7 @@
 use super::names::{cuda_library, is_language_runtime};
 use super::opened;
 use super::wheels::Preloads;
-use crate::catalog::Stamp;
+use crate::catalog::{LIBRARIES, Stamp};
 use crate::evidence::binary::{Binary, Format, Identify};
 use crate::evidence::settings::Lines;
 use crate::loader::{Loader, Rule};
@@ -79,15 +79,21 @@ pub(crate) struct Linker<'a> {
 impl<'a> Linker<'a> {
     pub fn new(survey: &'a Survey, scope: Scope) -> Self {
         let (host, target) = (&*survey.host, survey.target);
-        let loader = match host.actual_var("LD_LIBRARY_PATH") {
+        let variable = Loader::variable(target);
+        let mut dirs = match host.actual_var(variable) {
             // Unlike discovery, the loader takes relative and empty entries from the current directory.
             Some(list) if scope == Scope::Program && !target.is_windows() => {
                 let entries = list.as_encoded_bytes().split(|byte| b":;".contains(byte));
-                let dirs = entries.map(|entry| host.locate_typed(os_string(entry.to_vec()).as_ref()));
-                Loader::searching(host, target, dirs.collect())
+                entries.map(|entry| host.locate_typed(os_string(entry.to_vec()).as_ref())).collect()
             }
-            _ => Loader::new(host, target),
+            _ => host.actual_search_path(variable),
         };
+        // On a cluster the path is long, and few of its entries can answer any search.
+        dirs.retain(|dir| {
+            let lacks_cuda = || host.list(dir, &LIBRARIES).is_ok_and(|libraries| libraries.is_empty());
+            host.is_dir(dir) && (scope == Scope::Program || !lacks_cuda())
+        });
+        let loader = Loader::searching(host, target, dirs);
         Self { survey, loader, scope, searches: Memo::default() }
     }
 

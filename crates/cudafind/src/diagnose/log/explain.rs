@@ -52,6 +52,31 @@ fn query(word: &str) -> Option<Query> {
     names.filter(is_cudas).find_map(|name| Query::new(name, None).ok())
 }
 
+/// A header such as `cuda_helpers.h` is named like CUDA's, but is not among the headers that it would be with.
+pub(super) fn is_projects_own_header(machine: &Machine, sighting: &Sighting) -> bool {
+    let query = query(&sighting.subject).filter(|_| sighting.signature.subject == Subject::File);
+    let Some(query) = query.filter(|query| query.kind() == Kind::Include) else { return false };
+    let is_listed = query
+        .piece
+        .component
+        .headers
+        .iter()
+        .any(|header| query.file.as_ref().is_none_or(|file| file.starts_with(header)));
+    !is_listed && machine.find(&query.piece.into()).is_ok() && machine.find(&query).is_err()
+}
+
+/// After a library that it could not find, a linker lists each symbol that it wanted from it.
+pub(super) fn drop_consequences(sightings: &mut Vec<Sighting>) {
+    let of_files = sightings.iter().filter(|sighting| sighting.signature.code == Code::MissingComponent);
+    let lines: Vec<_> = of_files.map(|sighting| sighting.line.clone()).collect();
+    sightings.retain(|sighting| {
+        let owner = owner_of(&sighting.subject).filter(|_| sighting.signature.subject == Subject::Symbol);
+        owner.is_none_or(|owner| {
+            !lines.iter().any(|line| line.contains(&format!("lib{}.so", owner.component.stem)))
+        })
+    });
+}
+
 fn quoted(sighting: &Sighting) -> Vec<String> {
     let length = sighting.line.chars().count();
     // A message follows the long paths that place it.

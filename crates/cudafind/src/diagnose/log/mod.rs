@@ -1,13 +1,13 @@
 //! Recognising CUDA's errors in the log of a build or a run, and explaining them with this machine's facts.
 
 mod explain;
+mod open;
 mod pattern;
 mod phrases;
 mod scan;
 mod signatures;
 
 use crate::finding::{Code, Finding, in_order};
-use crate::host::snapshot::open_text;
 use crate::{Error, Machine};
 use std::io::{self, Read};
 use std::path::Path;
@@ -17,13 +17,15 @@ impl Machine {
     ///
     /// The log is streamed, so it may be of any size.
     pub fn diagnose_log(&self, file: &Path) -> Result<Vec<Finding>, Error> {
-        let findings = open_text(file).and_then(|log| self.explain(log, self.diagnose()));
+        let findings = open::open(file).and_then(|log| self.explain(log, self.diagnose()));
         findings.map_err(|error| Error::failed(format!("cannot read {}: {error}", file.display())))
     }
 
     /// Joins what `log` shows to `findings`. An error whose cause is among them becomes evidence of that cause.
     pub fn explain(&self, log: impl Read, mut findings: Vec<Finding>) -> io::Result<Vec<Finding>> {
-        let scan = scan::scan(log)?;
+        let mut scan = scan::scan(log)?;
+        scan.sightings.retain(|sighting| !explain::is_projects_own_header(self, sighting));
+        explain::drop_consequences(&mut scan.sightings);
         let is_telling = scan.sightings.iter().any(|sighting| !sighting.signature.is_vague);
         let sightings: Vec<_> =
             scan.sightings.iter().filter(|sighting| sighting.signature.is_vague != is_telling).collect();
