@@ -1,0 +1,30 @@
+"""Requests that count this interpreter's packages."""
+
+import os
+import sys
+
+from cudafind._native import Request
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from cudafind._native import _Options
+
+
+def request(options: "_Options") -> Request:
+    return Request((sys.prefix, sites()), options)
+
+
+def sites() -> list[str]:
+    """The directories that may hold NVIDIA's wheels, in the order of import."""
+    # pip's isolated builds take the environment's own packages off sys.path. They still count, after the
+    # build's requirements, because the result will run beside them.
+    site = None if sys.flags.no_site else sys.modules.get("site")
+    installed: list[str] = site.getsitepackages() if site else []
+    try:
+        current = os.getcwd()
+    except OSError:
+        current = ""
+    # Python puts the current directory on the path unasked, and cudafind never searches it unasked.
+    is_asked_for = current in os.environ.get("PYTHONPATH", "").split(os.pathsep)
+    entries = [os.fsdecode(entry) for entry in sys.path if isinstance(entry, (str, os.PathLike))]
+    return [entry for entry in entries if entry != current or is_asked_for or entry in installed] + installed
