@@ -64,3 +64,16 @@ class Toolkit:
         """A component or a file. Raises NotFoundError if the toolkit has none."""
     def candidates(self, name: str, kind: _Kind | None = None) -> tuple[Candidate, ...]:
         """Every file on the machine that has this name, with the rule that took or refused it."""
+    @property
+    def view(self) -> str:
+        """A directory of links in the shape of NVIDIA's tree, for ``CUDA_HOME``. It is made in the cache."""
+    @property
+    def nvcc(self) -> str:
+        """The view's nvcc. Run it in ``environment()``, which names a host compiler that suits it."""
+    @property
+    def include_dirs(self) -> list[str]:
+        """The directories that a host compiler needs for the toolkit's headers."""
+    def link_arguments(self, *names: str, static: bool = False) -> list[str]:
+        """A host compiler's arguments for linking these libraries, or else the runtime."""
+    def environment(self) -> dict[str, str]:
+        """This process's variables, as ``cudafind run`` would change them."""

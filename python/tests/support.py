@@ -109,14 +109,15 @@ class Sandbox:
             path.unlink(missing_ok=True)
         return path
 
-    def venv(self, *installs, name="venv"):
+    def venv(self, *installs, pip=False):
         """A new environment that has the wheels of these cached ones."""
-        subprocess.run([sys.executable, "-m", "venv", "--without-pip", self / name], check=True)
-        site = site_of(self / name)
+        environment = self / "venv"
+        subprocess.run([sys.executable, "-m", "venv", *([] if pip else ["--without-pip"]), environment], check=True)
+        site = site_of(environment)
         for wheels in installs:
             for package in [nvidia(wheels), *site_of(install(wheels)).glob("nvidia_*.dist-info")]:
                 self.copy(package, site / package.name)
-        return self / name
+        return environment
 
     def tree(self, wheels, name):
         """The files of CUDA 13 wheels, rearranged as NVIDIA's installer lays them out."""

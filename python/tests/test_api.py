@@ -140,3 +140,29 @@ def test_the_command_has_its_own_exit_statuses(wheels):
 def test_the_installed_command_counts_the_active_environment(box):
     printed = box.env(VIRTUAL_ENV=install("wheels-13.0")).succeed(BUILD / "site/bin/cudafind", "find", "nvcc")
     assert printed == f"{cu13('wheels-13.0')}/bin/nvcc\n"
+
+
+def test_a_program_that_the_command_runs_has_its_signals_and_its_toolkit(wheels):
+    def run(*words):
+        return wheels.succeed(wheels.python, "-m", "cudafind", "run", *words)
+
+    signals = ["grep", "^SigIgn", "/proc/self/status"]
+    assert run("--", *signals) == wheels.succeed(*signals)
+    inner = [wheels.python, "-c", "import cudafind; print(cudafind.toolkit().release)"]
+    assert run("--toolkit", install("conda-12.4"), "--", *inner) == "12.4\n"
+
+
+def test_a_host_compiler_can_build_and_run_with_what_the_toolkit_gives(box):
+    program = "#include <nvrtc.h>\nint main() { int major, minor; nvrtcVersion(&major, &minor); return minor; }"
+    box.write("main.c", program.encode())
+    script = """
+        import subprocess
+
+        toolkit = cudafind.toolkit()
+        assert isinstance(raised(getattr, toolkit, "nvcc"), cudafind.NotFoundError)
+        assert toolkit.environment()["CUDA_HOME"] == toolkit.view and "CUDA_HOME" not in os.environ
+        includes = [f"-I{directory}" for directory in toolkit.include_dirs]
+        subprocess.run(["gcc", *includes, "main.c", *toolkit.link_arguments("nvrtc")], check=True)
+        report(subprocess.run("./a.out").returncode)
+    """
+    assert box.using(install("wheels-cu12")).run(script) == 6

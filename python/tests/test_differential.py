@@ -34,7 +34,18 @@ MACHINES = {
 }
 
 # What only ours finds. docs/python.md gives the reasons.
-ONLY_OURS = {}
+ONLY_OURS = {
+    "wheels-cu11": {"shared": "cudart nvrtc cupti"},
+    "tree-for-the-loader": {"static": "cudadevrt cudart_static", "bitcode": "device"},
+    "debian": {
+        "shared": "cudart nvrtc cublas cublasLt cufft cufftw curand cusolver cusolverMg cusparse nppc nppial "
+        "nppicc nppidei nppif nppig nppim nppist nppisu nppitc npps nvblas nvjpeg cupti",
+        "include": "cccl cublas cudart cufft curand cusolver cusparse npp profiler nvcc nvjpeg nvrtc nvvm",
+        "tool": "nvcc ptxas nvdisasm cuobjdump nvprune fatbinary bin2c nvlink",
+        "static": "cudadevrt cudart_static cufft_static",
+        "bitcode": "device",
+    },
+}
 
 
 @pytest.mark.parametrize("machine", MACHINES)
@@ -53,4 +64,5 @@ def test_the_same_file_and_label_wherever_theirs_finds_one(box, machine):
         name: comparable(name, theirs[name]) for name in found
     }
     only_ours = {name for name in theirs if ours[name] and not theirs[name]}
-    assert only_ours == set(ONLY_OURS.get(machine, "").split())
+    expected = ONLY_OURS.get(machine, {})
+    assert only_ours == {f"{kind}:{name}" for kind in expected for name in expected[kind].split()}

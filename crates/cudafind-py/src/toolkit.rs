@@ -1,9 +1,11 @@
 //! The toolkit. `_native.pyi` describes each member.
 
 use crate::request::query;
-use crate::results::{self, each, text};
+use crate::results::{self, OrRaise, each, text};
+use cudafind::Linkage;
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
+use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 
 /// A set of CUDA pieces that work together.
@@ -57,6 +59,39 @@ impl Toolkit {
     #[pyo3(signature = (name, kind = None))]
     fn candidates<'py>(&self, py: Python<'py>, name: &str, kind: Option<&str>) -> PyResult<Bound<'py, PyTuple>> {
         each(py, &self.0.candidates(&query(py, name, kind)?), results::candidate)
+    }
+
+    #[getter]
+    fn view(&self, py: Python) -> PyResult<OsString> {
+        Ok(self.0.view().or_raise(py)?.path().into())
+    }
+
+    #[getter]
+    fn nvcc(&self, py: Python) -> PyResult<OsString> {
+        // Without a compiler, the view's nvcc only says what to install.
+        self.find(py, "nvcc", None)?;
+        Ok(self.0.view().or_raise(py)?.nvcc().into())
+    }
+
+    #[getter]
+    fn include_dirs(&self, py: Python) -> PyResult<Vec<OsString>> {
+        Ok(self.0.include_dirs().or_raise(py)?.into_iter().map(Into::into).collect())
+    }
+
+    #[pyo3(signature = (*names, r#static = false))]
+    fn link_arguments(&self, py: Python, names: Vec<String>, r#static: bool) -> PyResult<Vec<OsString>> {
+        let names: Vec<_> = names.iter().map(String::as_str).collect();
+        self.0.link_arguments(&names, if r#static { Linkage::Static } else { Linkage::Shared }).or_raise(py)
+    }
+
+    fn environment(&self, py: Python) -> PyResult<BTreeMap<OsString, OsString>> {
+        let mut variables: BTreeMap<_, _> = std::env::vars_os().collect();
+        for (name, value) in self.0.environment().or_raise(py)?.changes() {
+            // Windows has `Path` for `PATH`.
+            variables.retain(|known, _| !(known == name || cfg!(windows) && known.eq_ignore_ascii_case(name)));
+            variables.extend(value.map(|value| (name.into(), value.into())));
+        }
+        Ok(variables)
     }
 
     fn __repr__(&self) -> String {

@@ -115,3 +115,6 @@ struct Scope {
     global: bool,
     own_symbols_first: bool,
 }
+
+#[cfg(all(test, unix))]
+mod tests;
