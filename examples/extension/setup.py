@@ -1,10 +1,9 @@
 import os
 import subprocess
 
+import cudafind
 from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
-
-import cudafind
 
 
 class BuildWithCuda(build_ext):

@@ -1,5 +1,6 @@
 """Remembering answers for as long as nothing that they depend on changes."""
 
+import os
 import sys
 
 from cudafind._native import fingerprint, forget
@@ -7,7 +8,7 @@ from cudafind._native import fingerprint, forget
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-    from typing import ParamSpec, Protocol, TypeVar, cast
+    from typing import ParamSpec, Protocol, TypeVar
 
     P = ParamSpec("P")
     R_co = TypeVar("R_co", covariant=True)
@@ -23,10 +24,11 @@ def memoized(function: "Callable[P, R_co]") -> "Memoized[P, R_co]":
     answers: dict[object, tuple[int, list[str], R_co]] = {}
 
     def lookup(*args: "P.args", **kwargs: "P.kwargs") -> "R_co":
-        key = (args, *kwargs.items()) if kwargs else args
         try:
+            # An option may be a relative path, or a list.
+            key = (args, os.getcwd(), *kwargs.items()) if kwargs else args
             known = answers.get(key)
-        except TypeError:
+        except (OSError, TypeError):
             return function(*args, **kwargs)
         state = fingerprint()
         if known and known[0] == state and known[1] == sys.path:
@@ -46,4 +48,4 @@ def memoized(function: "Callable[P, R_co]") -> "Memoized[P, R_co]":
     for name in ("__module__", "__name__", "__qualname__", "__doc__"):
         setattr(lookup, name, getattr(function, name))
     vars(lookup).update(__wrapped__=function, cache_clear=cache_clear)
-    return cast("Memoized[P, R_co]", lookup) if TYPE_CHECKING else lookup
+    return lookup  # type: ignore[return-value]

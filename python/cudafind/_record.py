@@ -9,7 +9,7 @@ class _Borrowed:
     def __init__(self, name: str) -> None:
         self.name = name
 
-    def __get__(self, instance: object, owner: "type[Record]") -> object:
+    def __get__(self, instance: object, owner: "type[_Fields]") -> object:
         import dataclasses
 
         fields = [(name, owner._types[name]) for name in owner.__match_args__]
@@ -30,8 +30,7 @@ else:
         return lambda cls: cls
 
 
-@dataclass_transform()
-class Record:
+class _Fields:
     """A subclass's annotations are its fields."""
 
     __match_args__: "ClassVar[tuple[str, ...]]" = ()
@@ -54,7 +53,7 @@ class Record:
         return tuple(getattr(self, name) for name in self.__match_args__)
 
     def __eq__(self, other: object) -> bool:
-        if isinstance(other, Record) and type(other) is type(self):
+        if isinstance(other, _Fields) and type(other) is type(self):
             return self._values() == other._values()
         return NotImplemented
 
@@ -63,8 +62,15 @@ class Record:
         return f"{type(self).__name__}({fields})"
 
 
+@dataclass_transform()
+class Record(_Fields):
+    """As @dataclass."""
+
+
 @dataclass_transform(frozen_default=True)
-class FrozenRecord(Record):
+class FrozenRecord(_Fields):
+    """As @dataclass(frozen=True)."""
+
     def __hash__(self) -> int:
         return hash(self._values())
 

@@ -25,7 +25,7 @@ def install(ours: ModuleType) -> None:
 
     # Private modules that are not replaced below still come from NVIDIA's package, if it is installed.
     theirs = importlib.util.find_spec(NAME)
-    ours.__path__ = list(theirs and theirs.submodule_search_locations or [])
+    ours.__path__ = list((theirs and theirs.submodule_search_locations) or [])
     sys.modules[NAME] = vars(namespace)["pathfinder"] = ours
 
     # cuda.core imports this one, and NVIDIA's would not catch our exception.

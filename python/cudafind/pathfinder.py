@@ -79,6 +79,9 @@ class LocatedHeaderDir(Record):
     abs_path: str | None
     found_via: str
 
+    def __init__(self, abs_path: str | None, found_via: str) -> None:
+        super().__init__(os.path.realpath(abs_path) if abs_path else None, found_via)
+
 
 class LocatedStaticLib(FrozenRecord):
     name: str
@@ -171,10 +174,9 @@ def locate_nvidia_header_directory(libname: str) -> LocatedHeaderDir | None:
     if libname not in known:
         raise RuntimeError(_unknown("library", libname, known))
     try:
-        path, found_via = _locate(libname, "include")
+        return LocatedHeaderDir(*_locate(libname, "include"))
     except NotFoundError:
         return None
-    return LocatedHeaderDir(os.path.realpath(path), found_via)
 
 
 def find_nvidia_header_directory(libname: str) -> str | None:

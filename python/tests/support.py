@@ -109,10 +109,10 @@ class Sandbox:
             path.unlink(missing_ok=True)
         return path
 
-    def venv(self, *installs, pip=False):
+    def venv(self, *installs):
         """A new environment that has the wheels of these cached ones."""
         environment = self / "venv"
-        subprocess.run([sys.executable, "-m", "venv", *([] if pip else ["--without-pip"]), environment], check=True)
+        subprocess.run([sys.executable, "-m", "venv", "--without-pip", environment], check=True)
         site = site_of(environment)
         for wheels in installs:
             for package in [nvidia(wheels), *site_of(install(wheels)).glob("nvidia_*.dist-info")]:
@@ -128,7 +128,11 @@ class Sandbox:
             self.copy(source / part, f"{name}/{target}/{part}")
             self.link(f"{name}/{link}", f"{target}/{part}")
         root = self / name
-        for moved, place in [("lib64/libnvvm.so.4", "nvvm"), ("include/nvvm.h", "nvvm"), ("lib64/libcupti.so.13", "extras/CUPTI")]:
+        for moved, place in [
+            ("lib64/libnvvm.so.4", "nvvm"),
+            ("include/nvvm.h", "nvvm"),
+            ("lib64/libcupti.so.13", "extras/CUPTI"),
+        ]:
             (root / moved).rename(self._make_room(root / place / moved))
         return root
 

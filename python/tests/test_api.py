@@ -17,8 +17,9 @@ def test_the_toolkit_is_the_one_that_the_command_shows(wheels):
         from dataclasses import asdict
 
         toolkit = cudafind.toolkit()
+        fields = ("release", "layout", "root", "selected_by")
         report({
-            "toolkit": {name: getattr(toolkit, name) for name in ("release", "layout", "root", "selected_by")},
+            "toolkit": {name: getattr(toolkit, name) for name in fields},
             "artifacts": [asdict(artifact) for artifact in toolkit.artifacts],
             "findings": [asdict(finding) for finding in toolkit.findings],
         })
@@ -153,7 +154,9 @@ def test_a_program_that_the_command_runs_has_its_signals_and_its_toolkit(wheels)
 
 
 def test_a_host_compiler_can_build_and_run_with_what_the_toolkit_gives(box):
-    program = "#include <nvrtc.h>\nint main() { int major, minor; nvrtcVersion(&major, &minor); return minor; }"
+    program = (
+        "#include <nvrtc.h>\nint main() { int major, minor; nvrtcVersion(&major, &minor); return minor; }"
+    )
     box.write("main.c", program.encode())
     script = """
         import subprocess

@@ -38,10 +38,10 @@ ONLY_OURS = {
     "wheels-cu11": {"shared": "cudart nvrtc cupti"},
     "tree-for-the-loader": {"static": "cudadevrt cudart_static", "bitcode": "device"},
     "debian": {
-        "shared": "cudart nvrtc cublas cublasLt cufft cufftw curand cusolver cusolverMg cusparse nppc nppial "
+        "shared": "cudart nvrtc cublas cublasLt cufft cufftw cusolver cusolverMg cusparse nppc nppial "
         "nppicc nppidei nppif nppig nppim nppist nppisu nppitc npps nvblas nvjpeg cupti",
         "include": "cccl cublas cudart cufft curand cusolver cusparse npp profiler nvcc nvjpeg nvrtc nvvm",
-        "tool": "nvcc ptxas nvdisasm cuobjdump nvprune fatbinary bin2c nvlink",
+        "tool": "nvcc ptxas nvdisasm cuobjdump nvprune fatbinary bin2c nvlink compute-sanitizer",
         "static": "cudadevrt cudart_static cufft_static",
         "bitcode": "device",
     },

@@ -30,6 +30,16 @@ def test_a_framework_anchors_the_rest_whenever_it_is_imported(both_majors, befor
     assert mapped == [str(wheels / f"cublas/lib/{name}.so.12") for name in ("libcublas", "libcublasLt")]
 
 
+def test_a_framework_without_a_shared_runtime_outranks_the_runtime_that_we_loaded(both_majors):
+    box, wheels = both_majors
+    script = """
+        assert [cudafind.load(name).release for name in ("cudart", "nvrtc")] == ["13.0", "13.0"]
+        ctypes.CDLL(sys.argv[1])
+        report([cudafind.load(name).release for name in ("cublas", "cudart", "nvrtc")])
+    """
+    assert box.run(script, wheels / "cublas/lib/libcublasLt.so.12") == ["12.6"] * 3
+
+
 def test_another_major_is_refused_rather_than_joined(box):
     script = """
         ctypes.CDLL(sys.argv[1])
@@ -80,7 +90,7 @@ def test_who_loaded_a_library_is_remembered(box):
         assert runtime._handle_uint == theirs._handle
         load("nvrtc")
         assert pathfinder.load_nvidia_dynamic_lib("cudart") is runtime
-        report([[library.was_already_loaded_from_elsewhere, library.found_via] for library in (runtime, part)])
+        report([[each.was_already_loaded_from_elsewhere, each.found_via] for each in (runtime, part)])
     """
     labels = box.using(install("wheels-13.0")).run(script, cu13("wheels-13.0") / "lib/libcudart.so.13")
     assert labels == [[True, "was-already-loaded-from-elsewhere"], [False, "site-packages"]]
@@ -90,6 +100,15 @@ def test_a_driver_that_is_in_the_process_is_the_one_returned(box):
     driver = install("debian-driver") / DRIVER / "libcuda.so.1"
     script = "ctypes.CDLL(sys.argv[1]); report(cudafind.load('cuda').path)"
     assert real(box.run(script, driver)) == real(driver)
+
+
+def test_the_driver_is_loaded_for_the_runtime_only_if_a_stub_would_take_its_place(box):
+    driver = install("debian-driver") / DRIVER
+    box.copy(install("conda-13.1") / "targets/x86_64-linux/lib/stubs/libcuda.so", "stubs/libcuda.so.1")
+    box = box.using(install("wheels-cu12"))
+    assert box.env(LD_LIBRARY_PATH=driver).run("load('cudart'); report(mapped('libcuda.'))") == []
+    script = "load('cudart').cudaGetDeviceCount(ctypes.byref(ctypes.c_int())); report(mapped('libcuda.'))"
+    assert box.env(LD_LIBRARY_PATH=f"{box / 'stubs'}:{driver}").run(script) == [real(driver / "libcuda.so.1")]
 
 
 def test_imports_and_parts_come_from_the_same_install_whatever_the_loaders_path_holds(box):
@@ -158,7 +177,9 @@ def test_a_failure_is_not_remembered(box, toolkit):
         os.symlink(sys.argv[1], sys.argv[2])
         report(cudafind.load("cudart").release)
     """
-    assert box.using(environment).run(script, nvidia("wheels-13.1"), site_of(environment) / "nvidia") == "13.1"
+    assert (
+        box.using(environment).run(script, nvidia("wheels-13.1"), site_of(environment) / "nvidia") == "13.1"
+    )
 
 
 def test_threads_and_forked_children_agree(box):

@@ -9,7 +9,11 @@ from pathlib import Path
 import pytest
 from support import BUILD, REPOSITORY, install, site_of
 
-OFFLINE = ["--quiet", "--no-index", "--no-cache-dir", "--find-links", install("build-requirements")]
+
+def pip_words(environment):
+    """The base interpreter's pip, because giving each environment its own takes seconds."""
+    pip = [Path(sys.base_prefix) / "bin/python3", "-m", "pip", "--python", environment]
+    return [*pip, "install", "--quiet", "--no-index", "--no-cache-dir", "-f", install("build-requirements")]
 
 
 def built_wheel(_):
@@ -34,9 +38,9 @@ def git_url(box):
 
 @pytest.mark.parametrize("source", [built_wheel, sdist, git_url])
 def test_a_new_environment_gets_the_package_and_the_command(box, source):
-    environment = box.venv("wheels-13.1", pip=True)
+    environment = box.venv("wheels-13.1")
     # With this process's variables, which lead to Cargo.
-    subprocess.run([environment / "bin/pip", "install", *OFFLINE, source(box)], check=True)
+    subprocess.run([*pip_words(environment), source(box)], check=True)
 
     box, site = box.using(environment).env(PYTHONPATH=None), site_of(environment)
     nvcc = f"{site}/nvidia/cu13/bin/nvcc"
@@ -47,7 +51,7 @@ def test_a_new_environment_gets_the_package_and_the_command(box, source):
 
 def pip_install(box, environment, project):
     box = box.using(environment).env(PYTHONPATH=None)
-    box.succeed(box.python, "-m", "pip", "install", *OFFLINE, "--find-links", BUILD, project)
+    box.succeed(*pip_words(environment), "-f", BUILD, project)
     return box
 
 
@@ -56,7 +60,7 @@ def pip_install(box, environment, project):
 )
 def test_the_example_builds_in_isolation_against_one_release(box, wheels, conda, release):
     project = shutil.copytree(REPOSITORY / "examples/extension", box / "extension")
-    box = pip_install(box.env(CUDA_HOME=conda and install(conda)), box.venv(*wheels, pip=True), project)
+    box = pip_install(box.env(CUDA_HOME=conda and install(conda)), box.venv(*wheels), project)
     printed = box.succeed(box.python, "-c", "import squares; print(*squares.versions())")
     assert printed.split() == [str(release)] * 3
 
@@ -64,8 +68,10 @@ def test_the_example_builds_in_isolation_against_one_release(box, wheels, conda,
 def test_a_builds_own_requirements_come_before_the_environments_packages(box):
     requires = '["setuptools", "cudafind", "nvidia-cuda-runtime==13.0.96"]'
     box.write("project/pyproject.toml", f"[build-system]\nrequires = {requires}\n".encode())
-    setup = "import cudafind, setuptools; setuptools.setup(name='seen', version=cudafind.find('cudart').release)"
+    setup = (
+        "import cudafind, setuptools; setuptools.setup(name='seen', version=cudafind.find('cudart').release)"
+    )
     box.write("project/setup.py", setup.encode())
-    environment = box.venv("runtime-13.1", pip=True)
+    environment = box.venv("runtime-13.1")
     pip_install(box, environment, box / "project")
     assert (site_of(environment) / "seen-13.0.dist-info").is_dir()

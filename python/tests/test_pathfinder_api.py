@@ -22,7 +22,7 @@ def test_every_public_name_is_there_with_the_same_value_signature_or_bases(with_
                 bases = {base.__name__ for base in expected.__mro__}
                 assert bases <= {base.__name__ for base in ours.__mro__}, name
             elif callable(expected):
-                assert list(inspect.signature(ours).parameters) == list(inspect.signature(expected).parameters)
+                assert [*inspect.signature(ours).parameters] == [*inspect.signature(expected).parameters]
                 assert hasattr(ours, "cache_clear") or not hasattr(expected, "cache_clear"), name
             else:
                 assert ours == expected, name

@@ -33,7 +33,8 @@ def test_a_newer_runtime_wheel_gives_way_so_that_the_linker_accepts_the_archive(
             assert linker.nvJitLinkCreate(ctypes.byref(job), 1, (ctypes.c_char_p * 1)(b"-arch=sm_80")) == 0
             assert linker.nvJitLinkAddData(job, 2, ptx, ctypes.c_size_t(len(ptx)), b"k") == 0
             failed = linker.nvJitLinkAddFile(job, 6, archive.encode()) or linker.nvJitLinkComplete(job)
-            return not failed and linker.nvJitLinkGetLinkedCubinSize(job, ctypes.byref(size)) == 0 < size.value
+            failed = failed or linker.nvJitLinkGetLinkedCubinSize(job, ctypes.byref(size))
+            return not failed and size.value > 0
 
         assert link(archive)
         assert not link(sys.argv[1])
@@ -94,7 +95,9 @@ def test_packages_come_before_cuda_home_unless_a_toolkit_is_named(box, toolkit):
 
 def test_a_library_that_is_cut_short_is_refused_and_named(box, toolkit):
     environment = box.venv("wheels-13.0")
-    in_wheel = box.cut_short(toolkit / "lib64/libcudart.so.13", site_of(environment) / "nvidia/cu13" / RUNTIME)
+    in_wheel = box.cut_short(
+        toolkit / "lib64/libcudart.so.13", site_of(environment) / "nvidia/cu13" / RUNTIME
+    )
     in_tree = box.cut_short(in_wheel, toolkit / "targets/x86_64-linux" / RUNTIME)
     on_path = box.cut_short(in_wheel, "libraries/libcudart.so.13")
     for damaged, machine in [

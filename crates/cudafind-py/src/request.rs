@@ -31,10 +31,16 @@ impl Request {
     }
 
     /// The artifact, and its `found_via`.
-    fn locate<'py>(&self, py: Python<'py>, name: &str, kind: Option<&str>) -> PyResult<(Bound<'py, PyAny>, String)> {
+    fn locate<'py>(
+        &self,
+        py: Python<'py>,
+        name: &str,
+        kind: Option<&str>,
+    ) -> PyResult<(Bound<'py, PyAny>, String)> {
         let query = query(py, name, kind)?;
         let located = self.0.locate(&query);
-        let located = located.map_err(|error| results::error(py, &error, self.0.candidates_in_process(&query)))?;
+        let located =
+            located.map_err(|error| results::error(py, &error, self.0.candidates_in_process(&query)))?;
         Ok((results::artifact(py, &located.artifact)?, located.found_via))
     }
 
@@ -42,7 +48,8 @@ impl Request {
         let query = query(py, name, Some(Kind::Shared.name()))?;
         let candidates = || self.0.clone().purpose(cudafind::Purpose::Run).candidates_in_process(&query);
         // SAFETY: running the library's initialisers is what the caller asks for.
-        let library = unsafe { self.0.load(name) }.map_err(|error| results::error(py, &error, candidates()))?;
+        let library =
+            unsafe { self.0.load(name) }.map_err(|error| results::error(py, &error, candidates()))?;
         results::library(py, &library)
     }
 

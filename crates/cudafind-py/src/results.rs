@@ -15,7 +15,11 @@ fn new<'py>(py: Python<'py>, class: &str, fields: impl PyCallArgs<'py>) -> Objec
     module.bind(py).getattr(class)?.call1(fields)
 }
 
-pub fn each<'py, T>(py: Python<'py>, items: &[T], convert: fn(Python<'py>, &T) -> Object<'py>) -> PyResult<Bound<'py, PyTuple>> {
+pub fn each<'py, T>(
+    py: Python<'py>,
+    items: &[T],
+    convert: fn(Python<'py>, &T) -> Object<'py>,
+) -> PyResult<Bound<'py, PyTuple>> {
     PyTuple::new(py, items.iter().map(|item| convert(py, item)).collect::<PyResult<Vec<_>>>()?)
 }
 
@@ -26,7 +30,11 @@ pub fn text(value: Option<impl ToString>) -> Option<String> {
 // Paths become `str`: importing pathlib takes longer than a lookup.
 pub fn artifact<'py>(py: Python<'py>, artifact: &Artifact) -> Object<'py> {
     let Artifact { name, kind, path, version, release, evidence, .. } = artifact;
-    new(py, "Artifact", (name, kind.name(), path.as_os_str(), text(version.as_ref()), text(*release), evidence))
+    new(
+        py,
+        "Artifact",
+        (name, kind.name(), path.as_os_str(), text(version.as_ref()), text(*release), evidence),
+    )
 }
 
 pub fn library<'py>(py: Python<'py>, library: &Library) -> Object<'py> {
@@ -54,7 +62,11 @@ pub fn error(py: Python, error: &Error, candidates: Vec<Candidate>) -> PyErr {
         "NotFoundError"
     };
     let exception = || {
-        new(py, class, (error.to_string(), each(py, error.findings(), finding)?, each(py, &candidates, candidate)?))
+        new(
+            py,
+            class,
+            (error.to_string(), each(py, error.findings(), finding)?, each(py, &candidates, candidate)?),
+        )
     };
     exception().map_or_else(|failure| failure, PyErr::from_value)
 }

@@ -52,12 +52,18 @@ impl Toolkit {
     #[pyo3(signature = (name, kind = None))]
     fn find<'py>(&self, py: Python<'py>, name: &str, kind: Option<&str>) -> PyResult<Bound<'py, PyAny>> {
         let query = query(py, name, kind)?;
-        let found = self.0.get(&query).map_err(|error| results::error(py, &error, self.0.candidates(&query)))?;
+        let found =
+            self.0.get(&query).map_err(|error| results::error(py, &error, self.0.candidates(&query)))?;
         results::artifact(py, &found)
     }
 
     #[pyo3(signature = (name, kind = None))]
-    fn candidates<'py>(&self, py: Python<'py>, name: &str, kind: Option<&str>) -> PyResult<Bound<'py, PyTuple>> {
+    fn candidates<'py>(
+        &self,
+        py: Python<'py>,
+        name: &str,
+        kind: Option<&str>,
+    ) -> PyResult<Bound<'py, PyTuple>> {
         each(py, &self.0.candidates(&query(py, name, kind)?), results::candidate)
     }
 
@@ -88,7 +94,8 @@ impl Toolkit {
         let mut variables: BTreeMap<_, _> = std::env::vars_os().collect();
         for (name, value) in self.0.environment().or_raise(py)?.changes() {
             // Windows has `Path` for `PATH`.
-            variables.retain(|known, _| !(known == name || cfg!(windows) && known.eq_ignore_ascii_case(name)));
+            variables
+                .retain(|known, _| !(known == name || cfg!(windows) && known.eq_ignore_ascii_case(name)));
             variables.extend(value.map(|value| (name.into(), value.into())));
         }
         Ok(variables)

@@ -1,7 +1,7 @@
 //! A library that is in the process to stay.
 
 use super::system;
-use crate::{Artifact, Error};
+use crate::{Artifact, Code, Error, Finding};
 use std::ffi::c_void;
 
 /// A loaded library. It is never unloaded, so its symbols outlive it.
@@ -36,7 +36,7 @@ impl Library {
         };
         symbol.map_err(|_| {
             let summary = format!("{} has no symbol {name}", self.artifact.name);
-            let finding = crate::Finding::error(crate::Code::SymbolMissing, summary);
+            let finding = Finding::error(Code::SymbolMissing, summary);
             finding.file("", &self.artifact.path, self.artifact.facts.described()).into()
         })
     }

@@ -26,6 +26,7 @@ mod system;
 
 pub use library::Library;
 
+use crate::catalog::Tie;
 use crate::{Artifact, Candidate, Error, Kind, Machine, Purpose, Query, Request, Toolkit};
 
 /// An artifact for this process, and the kind of place that it is in.
@@ -96,7 +97,7 @@ fn answer(machine: &Machine, query: &Query) -> Result<Artifact, Error> {
 }
 
 fn quietly(machine: &Machine, query: &Query) -> Option<Artifact> {
-    if query.piece.family.tie == crate::catalog::Tie::Driver {
+    if query.piece.family.tie == Tie::Driver {
         return machine.survey.driver_library(query.piece);
     }
     machine.selection().set.as_ref()?.answer(query)

@@ -4,10 +4,11 @@
 //! path first is what keeps it from taking a stub, a damaged file or another release from its own path.
 
 use super::{answer, quietly};
-use crate::catalog::{LibraryName, Piece, Query};
+use crate::catalog::{Kind, LibraryName, Piece, Query, piece};
 use crate::evidence::Unusable;
+use crate::loader::Loader;
 use crate::resolve::Refusal;
-use crate::{Artifact, Error, Finding, Machine};
+use crate::{Artifact, Code, Error, Finding, Machine, driver};
 
 pub(super) struct Step {
     pub artifact: Artifact,
@@ -24,8 +25,21 @@ pub(super) fn steps(
     is_loaded: &dyn Fn(&Artifact) -> bool,
 ) -> Result<Vec<Step>, Error> {
     let mut plan = Plan { machine, is_loaded, steps: Vec::new(), begun: Vec::new() };
-    plan.add(Step { artifact: answer(machine, query)?, optional: false, private: false })?;
+    let wanted = answer(machine, query)?;
+    let driver = wanted.install().and_then(|_| misplaced_driver(machine));
+    plan.steps.extend(driver.map(|artifact| Step { artifact, optional: true, private: false }));
+    plan.add(Step { artifact: wanted, optional: false, private: false })?;
     Ok(plan.steps)
+}
+
+/// CUDA's libraries open the driver by name. It is slow to load, so it is loaded for them only where that
+/// name would lead to a stub, a damaged file or nothing.
+fn misplaced_driver(machine: &Machine) -> Option<Artifact> {
+    let (survey, piece) = (&machine.survey, piece("cuda", Kind::Shared));
+    let real = survey.driver_library(piece)?;
+    let (loader, name) = (Loader::new(&survey.host, survey.target), driver::soname(piece, survey.target));
+    let by_name = loader.copies(&name, &[], &[]).next();
+    by_name.is_none_or(|(path, _)| !survey.host.same_file(&path, &real.path)).then_some(real)
 }
 
 struct Plan<'a> {
@@ -92,7 +106,10 @@ impl Plan<'_> {
         let Some(set) = &self.machine.selection().set else { return false };
         let provider = set.provider(piece.family);
         set.lookup(piece).refused.iter().any(|refused| {
-            let is_beside = provider.found.as_ref().map_or(set.is_own(&refused.install), |lead| lead.install.is(&refused.install));
+            let is_beside = provider
+                .found
+                .as_ref()
+                .map_or(set.is_own(&refused.install), |lead| lead.install.is(&refused.install));
             let is_there = set.survey.host.is_file(&refused.file);
             is_beside && is_there && matches!(refused.why, Refusal::Unusable(Unusable::Damaged(_)))
         })
@@ -101,8 +118,9 @@ impl Plan<'_> {
     fn unmet(&self, library: &Artifact, query: &Query) -> Error {
         let name = query.file.clone().unwrap_or_else(|| query.piece.file_name(self.machine.target()));
         let summary = format!("{} cannot be loaded without {name}", library.name);
-        let mut findings = answer(self.machine, query).err().map(|error| error.findings().to_vec()).unwrap_or_default();
-        findings.push(Finding::error(crate::Code::LibraryMissing, summary).file("", &library.path, ""));
+        let mut findings =
+            answer(self.machine, query).err().map(|error| error.findings().to_vec()).unwrap_or_default();
+        findings.push(Finding::error(Code::LibraryMissing, summary).file("", &library.path, ""));
         Error::new(findings)
     }
 }

@@ -3,6 +3,7 @@
 use super::plan::{self, Step};
 use super::{Library, Scope, origin, quietly, system};
 use crate::catalog::{LibraryName, Piece};
+use crate::sources::Stage;
 use crate::text::file_name;
 use crate::{Artifact, Error, InvalidInput, Machine, Query, Request};
 use std::ffi::OsString;
@@ -19,6 +20,7 @@ pub(super) struct Process {
 struct Ours {
     piece: Piece,
     path: PathBuf,
+    major: Option<u32>,
     found_via: String,
 }
 
@@ -27,6 +29,7 @@ struct Ours {
 struct Question {
     request: Request,
     environment: Vec<(OsString, OsString)>,
+    current_dir: Option<PathBuf>,
     loaded_elsewhere: Vec<PathBuf>,
 }
 
@@ -43,6 +46,7 @@ impl Process {
         let question = Question {
             request: request.clone(),
             environment: std::env::vars_os().collect(),
+            current_dir: std::env::current_dir().ok(),
             loaded_elsewhere: self.loaded_elsewhere(),
         };
         match &self.last {
@@ -63,8 +67,7 @@ impl Process {
         if self.agrees_with(&machine) {
             return Ok(machine);
         }
-        // Last, because a framework cannot change its release, and our callers can follow it.
-        loaded.extend(self.ours.iter().map(|ours| ours.path.clone()));
+        loaded.extend(self.binding_on(&machine).map(|ours| ours.path.clone()));
         request.clone().loaded(loaded).machine()
     }
 
@@ -74,16 +77,23 @@ impl Process {
         libraries
     }
 
+    /// Our libraries, but for those of another major than a framework that came later. It cannot change
+    /// its release, and our callers can follow it.
+    fn binding_on(&self, machine: &Machine) -> impl Iterator<Item = &Ours> {
+        let anchored = machine.selection().set.as_ref().filter(|set| set.anchor.stage == Stage::Loaded);
+        let major = anchored.and_then(|set| set.major);
+        self.ours.iter().filter(move |ours| ours.major.zip(major).is_none_or(|(own, theirs)| own == theirs))
+    }
+
     /// Whether `machine` would answer with what we loaded, or with a copy that someone else loaded.
     fn agrees_with(&self, machine: &Machine) -> bool {
         let survey = &machine.survey;
         let agrees = |ours: &Ours| {
-            let is_it = |path: &PathBuf| survey.host.real(path).is_ok_and(|real| {
-                quietly(machine, &ours.piece.into()).is_some_and(|answer| survey.host.same_file(&answer.path, &real))
-            });
-            is_it(&ours.path) || survey.options.loaded.iter().any(is_it)
+            let Some(answer) = quietly(machine, &ours.piece.into()) else { return false };
+            let mut present = [&ours.path].into_iter().chain(&survey.options.loaded);
+            present.any(|path| survey.host.same_file(path, &answer.path))
         };
-        !survey.is_for_run() || self.ours.iter().all(agrees)
+        !survey.is_for_run() || self.binding_on(machine).all(agrees)
     }
 
     /// # Safety
@@ -91,13 +101,14 @@ impl Process {
     /// Runs the initialisers of the libraries.
     pub unsafe fn load(&mut self, machine: &Machine, query: &Query) -> Result<Library, Error> {
         let survey = &machine.survey;
-        let is_replay = survey.options.as_variables.iter().any(|(name, _)| *name == "CUDAFIND_REPLAY");
-        if !survey.is_local() || is_replay {
-            let reason = "another machine's libraries cannot be loaded: drop the target, root or replay option";
+        if !survey.is_local() || survey.host.is_replayed() {
+            let reason =
+                "another machine's libraries cannot be loaded: drop the target, root or replay option";
             return Err(InvalidInput(reason.to_owned()).into());
         }
         let present = cuda_libraries();
-        let is_loaded = |artifact: &Artifact| present.iter().any(|path| survey.host.same_file(path, &artifact.path));
+        let is_loaded =
+            |artifact: &Artifact| present.iter().any(|path| survey.host.same_file(path, &artifact.path));
         let mut steps = plan::steps(machine, query, &is_loaded)?;
         let wanted = steps.pop().expect("a plan ends with the library that was asked for");
         for step in steps {
@@ -134,7 +145,8 @@ impl Process {
             None => {
                 let found_via = origin::label(survey, &artifact);
                 let path = system::path_of(handle).unwrap_or_else(|| artifact.path.clone());
-                self.ours.push(Ours { piece: artifact.piece, path, found_via: found_via.clone() });
+                let (piece, major) = (artifact.piece, artifact.facts.major());
+                self.ours.push(Ours { piece, path, major, found_via: found_via.clone() });
                 found_via
             }
         };

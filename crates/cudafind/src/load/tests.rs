@@ -7,7 +7,8 @@ use std::sync::mpsc;
 
 fn real_toolkit() -> Request {
     let variable = |name| std::env::var_os(name).map(PathBuf::from);
-    let user_cache = || variable("XDG_CACHE_HOME").unwrap_or_else(|| variable("HOME").unwrap().join(".cache"));
+    let user_cache =
+        || variable("XDG_CACHE_HOME").unwrap_or_else(|| variable("HOME").unwrap().join(".cache"));
     let cache = variable("CUDAFIND_TEST_CACHE").unwrap_or_else(|| user_cache().join("cudafind-tests"));
     Request::new().toolkit(cache.join("conda-13.1"))
 }
@@ -19,7 +20,10 @@ fn threads_that_load_at_once_get_one_library_whose_functions_work() {
     for library in [(); 8].map(|()| std::thread::spawn(load)).map(|thread| thread.join().unwrap()) {
         let (mut major, mut minor) = (0, 0);
         unsafe { library.symbol::<GetVersion>("nvrtcVersion").unwrap()(&mut major, &mut minor) };
-        assert_eq!((major, minor, library.handle(), library.loaded_elsewhere), (13, 1, load().handle(), false));
+        assert_eq!(
+            (major, minor, library.handle(), library.loaded_elsewhere),
+            (13, 1, load().handle(), false)
+        );
         let absent = unsafe { library.symbol::<GetVersion>("nvrtcNothing") }.unwrap_err();
         assert_eq!(absent.findings()[0].code, Code::SymbolMissing);
     }

@@ -46,7 +46,9 @@ pub(super) fn libraries(keep: impl Fn(&Path) -> bool) -> Vec<PathBuf> {
         }
         ControlFlow::Continue(())
     });
-    let absolute = |(path, address): (PathBuf, _)| if path.is_absolute() { Some(path) } else { mapped_at(address as usize) };
+    let absolute = |(path, address): (PathBuf, _)| {
+        if path.is_absolute() { Some(path) } else { mapped_at(address as usize) }
+    };
     found.into_iter().filter_map(absolute).collect()
 }
 
