@@ -1,6 +1,5 @@
 """Remembering answers for as long as nothing that they depend on changes."""
 
-import os
 import sys
 
 from cudafind._native import fingerprint, forget
@@ -19,16 +18,21 @@ if TYPE_CHECKING:
         def cache_clear(self) -> None: ...
 
 
+# These may be relative, and asking for the current directory takes longer than a whole lookup.
+_PATH_OPTIONS = frozenset(("toolkit", "python", "root", "replay"))
+
+
 def memoized(function: "Callable[P, R_co]") -> "Memoized[P, R_co]":
     """Like functools.cache, but a new library, variable or entry of sys.path makes it ask again."""
     answers: dict[object, tuple[int, list[str], R_co]] = {}
 
     def lookup(*args: "P.args", **kwargs: "P.kwargs") -> "R_co":
+        if kwargs and not _PATH_OPTIONS.isdisjoint(kwargs):
+            return function(*args, **kwargs)
+        key = (args, *kwargs.items()) if kwargs else args
         try:
-            # An option may be a relative path, or a list.
-            key = (args, os.getcwd(), *kwargs.items()) if kwargs else args
             known = answers.get(key)
-        except (OSError, TypeError):
+        except TypeError:  # An option is a list.
             return function(*args, **kwargs)
         state = fingerprint()
         if known and known[0] == state and known[1] == sys.path:

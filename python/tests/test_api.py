@@ -108,6 +108,17 @@ def test_a_repeated_lookup_follows_the_environment_and_the_path(box):
     assert releases == ["13.1", "13.0", "12.4", "13.1", "13.0"]
 
 
+def test_a_relative_option_follows_the_current_directory(box):
+    script = """
+        releases = []
+        for directory in sys.argv[1:]:
+            os.chdir(directory)
+            releases.append(cudafind.find("nvcc", toolkit=".").release)
+        report(releases)
+    """
+    assert box.run(script, install("conda-12.4"), install("conda-13.1")) == ["12.4", "13.1"]
+
+
 def test_the_current_directory_is_not_searched(box):
     site = site_of(install("wheels-13.1"))
     assert box.execute(box.python, "-m", "cudafind", "find", "nvcc", cwd=site).returncode == 1
