@@ -45,6 +45,17 @@ def test_a_newer_runtime_wheel_gives_way_so_that_the_linker_accepts_the_archive(
     assert str(stray) in finding
 
 
+def test_a_newer_runtime_that_is_already_loaded_loses_its_archive_and_not_the_linker(box, toolkit):
+    script = """
+        ctypes.CDLL(sys.argv[1])
+        report([paths("shared:nvJitLink"), str(raised(pathfinder.find_static_lib, "cudadevrt"))])
+    """
+    box = box.using(install("runtime-13.1")).env(CUDA_PATH=toolkit)
+    found, message = box.run(script, cu13("runtime-13.1") / RUNTIME)
+    assert is_under(found["shared:nvJitLink"], toolkit)
+    assert "needs nvJitLink 13.1" in message
+
+
 def test_an_archive_that_no_linker_accepts_is_refused_with_both_releases(box):
     environment = box.venv("wheels-13.0")
     archive = box.copy(cu13("runtime-13.1") / ARCHIVE, site_of(environment) / "nvidia/cu13" / ARCHIVE)
