@@ -210,7 +210,12 @@ impl Survey {
     }
 
     /// The installs that have a file of `family`, in order.
-    pub fn holders(&self, family: &'static Family, major: Option<u32>) -> Arc<[Lead]> {
+    pub fn holders(&self, family: &'static Family) -> Arc<[Lead]> {
+        self.holders_for(family, None)
+    }
+
+    /// The same, also looking in the directories that are named after a CUDA major.
+    pub fn holders_for(&self, family: &'static Family, major: Option<u32>) -> Arc<[Lead]> {
         let major = major.filter(|_| family.tie == Tie::Addon);
         self.holders.get((family.name, major), || {
             let mut prefixes = system::own_prefixes(&self.host, self.target, family);

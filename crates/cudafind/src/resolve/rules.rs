@@ -5,7 +5,7 @@ use crate::Release;
 use crate::catalog::{Kind, LibraryName, Numbering, Piece, Tie, piece};
 use crate::evidence::Evidence;
 use crate::layouts::Found;
-use crate::sources::Lead;
+use crate::sources::{Lead, Stage};
 use crate::text::file_name;
 
 impl Set {
@@ -100,7 +100,15 @@ impl Set {
             || self.survey.is_for_run() && matches!(piece.component.name, "cudadevrt" | "nvvm");
         let own_linker =
             || self.anchor.install.healthy(linker).map(|(path, evidence)| (path, Some(evidence)));
-        let (path, fixed) = gives_way.then(|| loaded.or_else(own_linker)).flatten()?;
+        // A loaded runtime cannot give way to the install that has the linker, so its archive must.
+        let best_linker = || {
+            let holders =
+                (is_own && self.anchor.stage == Stage::Loaded).then(|| self.survey.holders(linker.family))?;
+            let linkers = holders.iter().filter_map(|lead| lead.install.healthy(linker));
+            let ours = linkers.filter(|(_, evidence)| evidence.allows_major(demand.major));
+            ours.max_by_key(|(_, evidence)| evidence.release).map(|(path, evidence)| (path, Some(evidence)))
+        };
+        let (path, fixed) = gives_way.then(|| loaded.or_else(own_linker).or_else(best_linker)).flatten()?;
         let release = fixed?.release.filter(|release| release.major == demand.major && *release < demand)?;
         Some(format!("needs nvJitLink {demand} or newer, and {} is {release}", path.display()))
     }

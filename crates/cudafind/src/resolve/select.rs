@@ -181,7 +181,7 @@ fn with_linkable_archive(set: Set, passed: &mut Vec<Passed>) -> Set {
     {
         return set;
     }
-    let holders = survey.holders(linker.family, None);
+    let holders = survey.holders(linker.family);
     let others = holders.iter().filter_map(|lead| admit(survey, lead).ok());
     let links = |other: &Set| {
         other.major == set.major && [archive, linker].iter().all(|&piece| other.lookup(piece).found.is_some())

@@ -80,7 +80,7 @@ impl Set {
             let wanted = |release: &Release| {
                 fits(release) && survey.options.cuda.as_ref().is_none_or(|spec| spec.allows(*release))
             };
-            let holders = survey.holders(piece("cudart", Kind::Shared).family, None);
+            let holders = survey.holders(piece("cudart", Kind::Shared).family);
             holders.iter().filter_map(|lead| runtime(&lead.install)).find(wanted)
         };
         let own_compiler = || install.release_of("nvcc", Kind::Tool).filter(fits);
@@ -209,7 +209,7 @@ impl Set {
         first.push(self.anchor.clone());
 
         let rest = move || {
-            let holders = survey.holders(family, self.major);
+            let holders = survey.holders_for(family, self.major);
             let (mut rest, later): (Vec<_>, Vec<_>) = holders
                 .iter()
                 .cloned()

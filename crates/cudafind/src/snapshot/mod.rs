@@ -109,7 +109,7 @@ impl Machine {
             for piece in family.pieces().filter(|_| family.tie == Tie::Driver) {
                 crate::checks::components::with_refused_drivers(survey, piece);
             }
-            for install in survey.holders(family, None).iter().map(|holder| &holder.install) {
+            for install in survey.holders(family).iter().map(|holder| &holder.install) {
                 fixes::reinstall_in(survey, install, family, install.release());
                 for (piece, found) in family
                     .pieces()
