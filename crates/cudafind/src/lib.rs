@@ -33,6 +33,8 @@ mod driver;
 mod error;
 mod evidence;
 mod finding;
+#[cfg(all(any(test, fuzzing), feature = "diagnose"))]
+pub mod fuzzing;
 mod gpu;
 #[cfg(feature = "handoff")]
 pub mod handoff;

@@ -159,12 +159,16 @@ impl Request {
 
     /// The machine as this request sees it. Nothing is read until it is asked for.
     pub fn machine(&self) -> Result<Machine, Error> {
-        let mut host = Host::new(self.environment.clone().unwrap_or_else(|| std::env::vars_os().collect()));
-        let mut request = self.completed_from(&host);
-        if let Some(file) = request.given(REPLAY) {
-            host = Host::replay(file.as_ref())?;
-            request = request.completed_from(&host);
+        let host = Host::new(self.environment.clone().unwrap_or_else(|| std::env::vars_os().collect()));
+        let request = self.completed_from(&host);
+        match request.given(REPLAY) {
+            Some(file) => request.machine_on(Host::replay(file.as_ref())?),
+            None => self.machine_on(host),
         }
+    }
+
+    pub(crate) fn machine_on(&self, mut host: Host) -> Result<Machine, Error> {
+        let mut request = self.completed_from(&host);
         if let Some(root) = request.given(ROOT) {
             let real = host.real(&host.locate_typed(root.as_ref())).ok().filter(|real| host.is_dir(real));
             let real = real.ok_or_else(|| {

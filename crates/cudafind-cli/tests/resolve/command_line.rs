@@ -39,8 +39,10 @@ fn output_shown_in_the_manual_is_what_the_command_prints() {
     for example in examples {
         let (command, shown) = example.split_once('\n').unwrap_or((&example, ""));
         let sandbox = documented();
-        let printed =
-            sandbox.shell(&format!("{command} 2>&1")).stdout.replace(sandbox.path("").to_str().unwrap(), "/");
+        let printed = sandbox
+            .shell(&format!("exec 2>&1; {command}"))
+            .stdout
+            .replace(sandbox.path("").to_str().unwrap(), "/");
         let words = |text: &str| {
             text.lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ")).collect::<Vec<_>>()
         };
