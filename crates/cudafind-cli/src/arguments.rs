@@ -125,6 +125,8 @@ impl Options {
             install::install(&machine, None, &[])?;
             machine = self.request().machine()?;
         }
+        // The process is about to end, and freeing all that was read would take a twentieth of its time.
+        std::mem::forget(machine.clone());
         if self.explain {
             list::explain(&machine);
         }

@@ -12,6 +12,7 @@ use crate::{Artifact, Driver, Error, Gpu, Install, Target, Toolkit};
 use std::sync::{Arc, OnceLock};
 
 /// The installs and the driver of a machine, and the toolkit selected from them.
+#[derive(Clone)]
 pub struct Machine {
     pub(crate) survey: Arc<Survey>,
     selection: OnceLock<Arc<Selection>>,

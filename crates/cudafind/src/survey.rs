@@ -44,6 +44,13 @@ pub(crate) struct Loaded {
     pub major: Option<u32>,
 }
 
+impl Loaded {
+    /// Whether all that is loaded later must be of its major. NCCL, for one, uses no other CUDA library.
+    pub fn binds_major(&self) -> bool {
+        self.piece.family.is_toolkit() || self.piece.needs().next().is_some()
+    }
+}
+
 pub(crate) struct Survey {
     pub host: Arc<Host>,
     pub options: Options,

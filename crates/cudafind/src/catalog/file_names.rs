@@ -35,8 +35,11 @@ pub(crate) struct LibraryName {
 
 impl LibraryName {
     pub fn parse(name: &str) -> Option<Self> {
-        if let Some((stem, rest)) = name.strip_prefix("lib").and_then(|name| name.split_once('.')) {
-            let (piece, rest) = (by_stem(stem)?, rest.strip_prefix("so")?);
+        if let Some((stem, rest)) = name
+            .strip_prefix("lib")
+            .and_then(|name| name.split_at_checked(name.bytes().position(|byte| byte == b'.')?))
+        {
+            let (piece, rest) = (by_stem(stem)?, rest.strip_prefix(".so")?);
             let version = if rest.is_empty() { None } else { Some(rest.strip_prefix('.')?.parse().ok()?) };
             return Some(Self { piece, version, windows: false });
         }

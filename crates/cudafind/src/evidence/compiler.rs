@@ -23,10 +23,18 @@ impl Probe for CompilerVersion {
                 .find_map(|name| Version::leading(name.strip_prefix("libclang-cpp.so.")?)));
         }
         // Not `.comment`, which names the compiler that built this one.
-        let constants = elf.section(".rodata").map(|constants| constants.text(2048)).unwrap_or_default();
-        Ok(constants
-            .split('\0')
-            .filter_map(|text| text.parse::<Version>().ok())
-            .find(|version| version.len() == 3))
+        let whole_string = |text: &[u8]| {
+            let version = text
+                .first()
+                .filter(|first| first.is_ascii_digit())
+                .and_then(|_| Version::leading_bytes(text))?;
+            (version.len() == 3
+                && (4..40).contains(&version.major())
+                && text.get(version.to_string().len()) == Some(&0))
+            .then_some(version)
+        };
+        Ok(elf
+            .section(".rodata")
+            .and_then(|constants| constants.first(2 << 20).search(b"\0", 0, whole_string)))
     }
 }

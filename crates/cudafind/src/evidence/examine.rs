@@ -94,6 +94,14 @@ impl Evidence {
         }
     }
 
+    /// Takes the major of the toolkit that compiled a library's kernels. That is slow to read and may be older than
+    /// the library's own, so it counts for least.
+    pub fn consult_device_code(&mut self, host: &Host, file: &Path) {
+        let stamp = Stamp::DeviceCodeMajor;
+        let built_for = host.probe(file, Identify(stamp)).ok().and_then(|binary| binary.built_for);
+        self.offer_major(built_for.map(|release| release.major), stamp.described());
+    }
+
     /// Takes a neighbour's release, as far as the file says nothing to the contrary.
     pub fn inherit(&mut self, release: Option<Release>, major: Option<u32>, neighbour: &str) {
         match release {
@@ -153,6 +161,7 @@ pub(crate) fn examine(
     let stamp = match (piece.component.stamp, piece.kind) {
         // A pattern in machine code is the last resort.
         (Stamp::RuntimeConstant, _) if named.is_some() => Stamp::None,
+        (Stamp::DeviceCodeMajor, _) => Stamp::None,
         (stamp @ (Stamp::RuntimeConstant | Stamp::DeviceCode), Kind::Static)
         | (stamp, Kind::Tool | Kind::Shared) => stamp,
         _ => Stamp::None,
@@ -170,7 +179,7 @@ pub(crate) fn examine(
     let soname = LibraryName::parse(binary.dynamic.soname.as_deref().unwrap_or(&file_name(file)));
     let own_version = soname.and_then(|name| name.version).or(evidence.version.clone());
     evidence.majors = own_version.map(|version| family.cuda_majors(version.major())).unwrap_or_default();
-    let built_for = binary.built_for.filter(|_| stamp != Stamp::DeviceCodeMajor);
+    let built_for = binary.built_for;
     evidence.offer_major(built_for.map(|release| release.major), stamped);
     evidence.offer_major(
         binary.dynamic.needed.iter().find_map(|name| major_of_soname(name)),
@@ -187,8 +196,6 @@ pub(crate) fn examine(
             evidence.offer_major(major, "its package's record");
         }
     }
-    // A library may carry kernels that an older toolkit compiled, so this counts for least.
-    evidence.offer_major(binary.built_for.map(|release| release.major), stamped);
 
     let numbered_as_release = family.numbering == Numbering::Release || stamp == Stamp::ReleaseString;
     let own_release = evidence.version.as_ref().and_then(Version::as_release);

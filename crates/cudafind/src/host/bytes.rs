@@ -90,7 +90,7 @@ impl<'a> Bytes<'a> {
         const OVERLAP: u64 = 256;
         let (finder, mut buffer) = (memmem::Finder::new(needle), Vec::new());
         let near = near.min(self.len);
-        let (mut low, mut high, mut step) = (near, near, 64 << 10);
+        let (mut low, mut high, mut step) = (near, near, 48 << 10);
         while (low > 0 || high < self.len) && high - low < MAX_READ {
             let (lower, higher) = (low.saturating_sub(step), (high + step).min(self.len));
             for (start, len) in
@@ -102,7 +102,7 @@ impl<'a> Bytes<'a> {
                     return Some(answer);
                 }
             }
-            (low, high, step) = (lower, higher, 128 << 10);
+            (low, high, step) = (lower, higher, 120 << 10);
         }
         None
     }

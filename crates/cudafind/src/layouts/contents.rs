@@ -1,7 +1,7 @@
 //! What an install holds, and which release it is.
 
 use super::{Install, Layout, enclosing_root, wheels};
-use crate::catalog::{self, Kind, LIBRARIES, LibraryName, Numbering, Piece, Tie, piece};
+use crate::catalog::{self, Kind, LIBRARIES, LibraryName, Numbering, Piece, Stamp, Tie, piece};
 use crate::evidence::records::{self, Package};
 use crate::evidence::{Evidence, Unusable, examine};
 use crate::host::Defect;
@@ -94,7 +94,7 @@ impl Install {
         })
     }
 
-    /// Newest first, and each by its soname, which suits the linker and the loader alike.
+    /// Newest first.
     fn libraries(&self, dir: &Path, piece: Piece) -> Vec<PathBuf> {
         let names = match self.host.list(dir, &LIBRARIES) {
             Ok(names) => names,
@@ -111,11 +111,8 @@ impl Install {
             .filter(|(name, _)| name.piece == piece && name.windows == self.target.is_windows())
             .collect();
         ours.sort_by_key(|(name, _)| {
-            // CUPTI's real file is named after a year, and its soname is not.
             let version = name.version.as_ref();
-            let is_year = version.is_some_and(|version| version.major() > 2000);
             (
-                is_year,
                 Reverse(version.map(|version| version.major())),
                 version.map(|version| version.len()),
                 Reverse(version.cloned()),
@@ -146,7 +143,19 @@ impl Install {
                 &format!("the {} beside it", witness.file_name(self.target)),
             );
         }
-        Found { path, file, evidence }
+        // The soname suits the linker and the loader alike.
+        let soname = evidence
+            .as_ref()
+            .ok()
+            .filter(|_| piece.kind == Kind::Shared)
+            .and_then(|evidence| evidence.binary.dynamic.soname.as_ref());
+        match soname
+            .map(|soname| file.with_file_name(soname))
+            .filter(|named| self.host.same_file(named, &file))
+        {
+            Some(named) => Found { path: named.clone(), file: named, evidence },
+            None => Found { path, file, evidence },
+        }
     }
 
     fn with_inherited(&self, mut found: Found, piece: Piece) -> Found {
@@ -154,6 +163,14 @@ impl Install {
             && evidence.release.is_none()
             && !matches!(piece.family.tie, Tie::Free | Tie::Driver)
         {
+            let has_kernels = piece.kind == Kind::Shared && piece.component.stamp == Stamp::DeviceCodeMajor;
+            // A toolkit's own library is of its install's release. One released apart may have been copied in.
+            if has_kernels
+                && evidence.major().is_none()
+                && (piece.family.tie == Tie::Addon || self.release().is_none())
+            {
+                evidence.consult_device_code(&self.host, &found.file);
+            }
             evidence.inherit(self.release(), self.major(), "its install");
         }
         found

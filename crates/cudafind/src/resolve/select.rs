@@ -104,11 +104,8 @@ fn admit(survey: &Arc<Survey>, lead: &Lead) -> Result<Set, Loss> {
         return Err(Loss::Unmet("has no library to load".to_owned()));
     }
     let set = Set::new(survey, lead);
-    let loaded = survey
-        .loaded()
-        .iter()
-        .filter(|library| library.piece.family.is_toolkit())
-        .find_map(|library| library.major);
+    let loaded =
+        survey.loaded().iter().filter(|library| library.binds_major()).find_map(|library| library.major);
     let release = || set.release.map_or("of an unknown release".to_owned(), |release| release.to_string());
     if let Some(spec) = &survey.options.cuda
         && !set
