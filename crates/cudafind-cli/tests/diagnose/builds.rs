@@ -55,6 +55,7 @@ fn a_wheels_newer_device_runtime_is_named_as_the_cause_of_a_failed_link() {
         sandbox.only("doctor --log log", "version-skew"),
         &["log line", "nvidia-cuda-runtime==13.0.*"],
     );
+    sandbox.shell(&link("$(cudafind find cudadevrt)")).succeeds();
 }
 
 #[test]

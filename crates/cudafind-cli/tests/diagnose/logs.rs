@@ -7,7 +7,6 @@ const ERROR: &str = "nvcc fatal   : Unsupported gpu architecture 'compute_61'";
 fn healthy() -> Sandbox {
     let sandbox = Sandbox::rooted();
     sandbox.parts("13.0").tree("usr/local/cuda");
-    sandbox.write("usr/local/cuda/include/cuda_fp16.h", "\n");
     sandbox
 }
 

@@ -17,6 +17,10 @@ const MAX_SHOWN: usize = 200;
 const MAX_LINES: usize = 4;
 const LINE: &str = "log line";
 
+/// Headers that are CUDA's even where this toolkit is too old, or too damaged, to have them.
+const COMMON_HEADERS: &str =
+    "cuda/ cuda_fp cuda_bf16.h cublas_v2.h cublas_api.h curand_kernel.h cudnn_version.h";
+
 const USE_VIEW: &str = "eval \"$(cudafind env)\"";
 
 impl Subject {
@@ -56,12 +60,11 @@ fn query(word: &str) -> Option<Query> {
 pub(super) fn is_projects_own_header(machine: &Machine, sighting: &Sighting) -> bool {
     let query = query(&sighting.subject).filter(|_| sighting.signature.subject == Subject::File);
     let Some(query) = query.filter(|query| query.kind() == Kind::Include) else { return false };
-    let is_listed = query
-        .piece
-        .component
-        .headers
-        .iter()
-        .any(|header| query.file.as_ref().is_none_or(|file| file.starts_with(header)));
+    let is_known = |file: &String| {
+        let mut known = query.piece.component.headers.iter().chain(COMMON_HEADERS.split_whitespace());
+        known.any(|header| file.starts_with(header))
+    };
+    let is_listed = query.file.as_ref().is_none_or(is_known);
     !is_listed && machine.find(&query.piece.into()).is_ok() && machine.find(&query).is_err()
 }
 
