@@ -209,7 +209,7 @@ impl Set {
         first.push(self.anchor.clone());
 
         let rest = move || {
-            let holders = survey.holders(family);
+            let holders = survey.holders_for(family, self.major);
             let (mut rest, later): (Vec<_>, Vec<_>) = holders
                 .iter()
                 .cloned()
