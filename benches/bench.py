@@ -19,6 +19,14 @@ p.find_nvidia_header_directory("cudart"), p.find_bitcode_lib("device")
 print(time.perf_counter() - start)
 """
 
+ONE_LOOKUP = """
+import time
+start = time.perf_counter()
+import cudafind
+cudafind.find("nvcc")
+print(time.perf_counter() - start)
+"""
+
 FIND_PACKAGE = """
 cmake_minimum_required(VERSION 3.24)
 project(timed CXX)
@@ -29,7 +37,16 @@ math(EXPR spent "${after} - ${before}")
 message(STATUS "microseconds ${spent}")
 """
 
-COMMANDS = ["find cudadevrt", "find nvcc", "find cublas", "show", "list", "run -- true", "emit cmake", "doctor --json"]
+COMMANDS = [
+    "find cudadevrt",
+    "find nvcc",
+    "find cublas",
+    "show",
+    "list",
+    "run -- true",
+    "emit cmake",
+    "doctor --json",
+]
 
 Row = tuple[str, float, float, int]
 
@@ -64,7 +81,9 @@ def beside_peers(work: Path, venv: Path) -> Iterator[Row]:
     machine, python = Machine(work).in_venv(venv), venv / "bin/python"
     asking = machine.time(python, "-c", "import cuda.pathfinder as p; p.find_static_lib('cudadevrt')")
     yield "`find`, whole process", machine.time(CUDAFIND, "find", "cudadevrt"), asking, 30
-    ours, theirs = (in_python(machine, python, package) for package in ["cudafind.pathfinder", "cuda.pathfinder"])
+    ours, theirs = (
+        in_python(machine, python, package) for package in ["cudafind.pathfinder", "cuda.pathfinder"]
+    )
     yield "Python import and four lookups", ours, theirs, 10
     yield "`run -- true`, view made", machine.time(CUDAFIND, "run", "--", "true"), asking, 10
     doctor = machine.time(python, "-m", "cuda_doctor", "diagnose", "--format", "json")
@@ -88,9 +107,10 @@ def milliseconds(seconds: float) -> str:
 
 def every_interface(name: str, machine: Machine, venv: Path) -> list[str]:
     times = [machine.time(CUDAFIND, *command.split()) for command in COMMANDS]
-    script = "import time; t = time.perf_counter(); import cudafind; cudafind.find('nvcc'); print(time.perf_counter() - t)"
     in_process = machine.setting("CUDAFIND_PYTHON", machine.variables.get("VIRTUAL_ENV", ""))
-    python = statistics.median(float(in_process.output(venv / "bin/python", "-c", script)) for _ in range(5))
+    python = statistics.median(
+        float(in_process.output(venv / "bin/python", "-c", ONE_LOOKUP)) for _ in range(5)
+    )
     build_script = machine.setting("OUT_DIR", tempfile.mkdtemp(dir=machine.home))
     times += [python, build_script.time(REPOSITORY / "target/release/examples/build_script")]
     peak = json.dumps(machine.peak_megabytes(CUDAFIND, "doctor", "--json"))
@@ -99,7 +119,9 @@ def every_interface(name: str, machine: Machine, venv: Path) -> list[str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--machines", action="store_true", help="also time every interface on real and large machines")
+    parser.add_argument(
+        "--machines", action="store_true", help="also time every interface on real and large machines"
+    )
     with tempfile.TemporaryDirectory(dir=CACHE) as directory:
         options, work = parser.parse_args(), Path(directory)
         venv = environment_with_peers(work)

@@ -43,9 +43,16 @@ class Machine:
         return subprocess.run(words, env=variables, check=True, stdout=subprocess.PIPE, text=True).stdout
 
     def time(self, *command: Word) -> float:
-        """The median seconds of the whole process, with a warm page cache. "Not found" counts as an answer."""
+        """The median seconds of the whole process, with a warm page cache. "Not found" is an answer too."""
         report = self.home / "hyperfine.json"
-        options = ["--shell=none", "--warmup=2", "--min-runs=5", "--max-runs=300", "--ignore-failure", "--style=none"]
+        options = [
+            "--shell=none",
+            "--warmup=2",
+            "--min-runs=5",
+            "--max-runs=300",
+            "--ignore-failure",
+            "--style=none",
+        ]
         quiet = ["/bin/sh", "-c", 'exec "$@" 2>/dev/null', "-", "/usr/bin/hyperfine"]
         self.output(*quiet, *options, f"--export-json={report}", shlex.join(map(str, command)))
         return float(json.loads(report.read_text())["results"][0]["median"])
@@ -60,7 +67,12 @@ def real_machines(home: Path) -> Iterator[tuple[str, Machine]]:
     for name in ["wheels-13.0", "wheels-newest"]:
         yield name, Machine(home).in_venv(CACHE / name)
     for name in ["conda-12.4", "conda-13.1"]:
-        yield name, Machine(home).setting("CONDA_PREFIX", CACHE / name).setting("PATH", f"{CACHE / name}/bin:/usr/bin")
+        yield (
+            name,
+            Machine(home)
+            .setting("CONDA_PREFIX", CACHE / name)
+            .setting("PATH", f"{CACHE / name}/bin:/usr/bin"),
+        )
     overlay = 'for d in usr etc; do mount -t overlay overlay -o "lowerdir=$0/$d:/$d" /$d; done; exec "$@"'
     entry = ("unshare", "--mount", "--map-root-user", "sh", "-c", overlay, str(CACHE / "debian-11.8"))
     yield "debian-11.8", Machine(home, entry=entry)

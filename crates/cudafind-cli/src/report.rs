@@ -100,8 +100,7 @@ impl Report {
         }
         say(&after);
         // Terminals obey the escapes that a path may hold. Pipes get its exact bytes.
-        let is_dangerous =
-            self.data.iter().any(|&byte| byte == 0x1b) && io::IsTerminal::is_terminal(&io::stdout());
+        let is_dangerous = self.data.contains(&0x1b) && io::IsTerminal::is_terminal(&io::stdout());
         let shown = || {
             String::from_utf8_lossy(&self.data)
                 .lines()

@@ -263,7 +263,7 @@ pub(crate) fn installed_by(set: &Set, vendor: Vendor) -> Option<HostCompiler> {
 
 /// Each installed edition of Visual Studio, oldest first.
 pub(crate) fn visual_studios(host: &Host) -> Vec<PathBuf> {
-    let roots = [("PROGRAMFILES(X86)", "/Program Files (x86)"), ("PROGRAMFILES", "/Program Files")];
+    let roots = [("ProgramFiles(x86)", "/Program Files (x86)"), ("ProgramFiles", "/Program Files")];
     let roots = roots.map(|(name, usual)| {
         host.path_var(name).unwrap_or_else(|| host.system_path(usual)).join("Microsoft Visual Studio")
     });

@@ -1,7 +1,7 @@
 //! A machine as one request sees it.
 
 use crate::catalog::{Query, Tie};
-use crate::checks::{components, selection};
+use crate::checks::{absent, selection};
 use crate::finding::{Finding, in_order};
 use crate::host::Host;
 use crate::request::Options;
@@ -56,7 +56,7 @@ impl Machine {
                 let library = self.survey.driver_library(query.piece);
                 library
                     .map(|library| (library, Vec::new()))
-                    .ok_or_else(|| components::with_refused_drivers(&self.survey, query.piece).into())
+                    .ok_or_else(|| absent::with_refused_drivers(&self.survey, query.piece).into())
             }
             Err(error) => Err(error),
         }

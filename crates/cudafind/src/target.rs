@@ -91,7 +91,7 @@ impl Target {
     }
 
     pub(crate) fn executable(self, name: &str) -> String {
-        if self.is_windows() { format!("{name}.exe") } else { name.to_owned() }
+        if self.is_windows() && !name.ends_with(".exe") { format!("{name}.exe") } else { name.to_owned() }
     }
 }
 

@@ -1,7 +1,7 @@
 //! The selected set of artifacts.
 
 use crate::catalog::{self, Query};
-use crate::checks::{components, selection};
+use crate::checks::{absent, components, selection};
 use crate::finding::{Finding, in_order};
 use crate::host_compiler::{self, HostCompiler};
 use crate::resolve::{Loss, Selection, Set};
@@ -97,7 +97,7 @@ impl Toolkit {
 
     /// Every file on the machine that has the name asked for, with the rule that took or refused it.
     pub fn candidates(&self, query: &Query) -> Vec<Candidate> {
-        components::candidates(&self.set, query)
+        absent::candidates(&self.set, query)
     }
 }
 

@@ -16,7 +16,7 @@ Examples:
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Env {
-    /// sh (the default), bash, zsh, fish, csh or powershell
+    /// sh, bash, zsh, fish, csh or powershell. The default is the one that started cudafind, or else sh
     #[arg(long, value_parser = Shell::named)]
     shell: Option<Shell>,
 }
@@ -29,8 +29,19 @@ impl Env {
             .map(|(name, value)| (name.to_owned(), json!(value.map(|value| value.to_string_lossy()))))
             .collect();
         let report = Report::new(json!({"variables": variables}), environment.findings().to_vec());
-        // Not $SHELL, which is the login shell and not the one that runs a script.
-        let shell = self.shell.unwrap_or(if cfg!(windows) { Shell::Powershell } else { Shell::Sh });
+        let shell = self.shell.unwrap_or_else(calling_shell);
         Ok(if report.status(options) == 0 { report.data(environment.script(shell)?) } else { report })
     }
+}
+
+/// Not `$SHELL`, which is the login shell and not the one that runs a script.
+#[cfg(unix)]
+fn calling_shell() -> Shell {
+    let name = std::fs::read_to_string(format!("/proc/{}/comm", std::os::unix::process::parent_id()));
+    name.ok().and_then(|name| Shell::named(&name).ok()).unwrap_or(Shell::Sh)
+}
+
+#[cfg(not(unix))]
+fn calling_shell() -> Shell {
+    Shell::Powershell
 }

@@ -154,7 +154,7 @@ local_cuda = repository_rule(_impl)
         &[
             "12.6.0 9.5.1",
             "CUDA_PATH/include/cupti.h",
-            "CUDA_PATH/lib/libcupti.so.12.6.80",
+            "CUDA_PATH/lib/libcupti.so.2024.3.2",
             "CUDNN_PATH/lib/libcudnn_ops.so.9",
             "NCCL_PATH/include/nccl.h",
         ],

@@ -22,6 +22,7 @@ fn every_shell_gets_every_value_back() {
         ("bash", r#"set -H; eval "$(cudafind env --shell bash)""#),
         ("zsh", r#"eval "$(cudafind env --shell zsh)""#),
         ("fish", "cudafind env --shell fish | source"),
+        ("fish", "cudafind env | source"),
         ("tcsh", "eval \"`cudafind env --shell csh`\""),
         ("tcsh", "cudafind env --shell tcsh >script\nsource script"),
         (powershell.to_str().unwrap(), "cudafind env --shell powershell | Out-String | Invoke-Expression"),

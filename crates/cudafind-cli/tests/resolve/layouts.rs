@@ -138,3 +138,17 @@ fn an_arm_image_is_for_arm_alone() {
     assert_eq!(arm.find("cuda.h"), sandbox.path("usr/local/cuda/targets/sbsa-linux/include"));
     assert!(arm.find("cuda").ends_with("tegra/libcuda.so.1"));
 }
+
+#[test]
+fn a_toolkit_made_of_links_is_one_install() {
+    for farm in ["cp -rs $PWD/real farm", "mkdir farm; ln -s $PWD/real/* farm"] {
+        let sandbox = Sandbox::new();
+        sandbox.parts("12.4").tree("real");
+        sandbox.shell(farm).succeeds();
+        let sandbox = sandbox
+            .with("CUDA_HOME", sandbox.path("farm"))
+            .with("LD_LIBRARY_PATH", sandbox.path("farm/lib64"))
+            .first_on_path(sandbox.path("farm/bin"));
+        assert_eq!((roots(&sandbox), sandbox.problems("show")), (vec!["/farm".to_owned()], vec![]), "{farm}");
+    }
+}

@@ -2,7 +2,8 @@
 
 use super::Numbering::Unrelated;
 use super::Stamp::{CudnnFunctions, DeviceCodeMajor, NcclString};
-use super::{Component, Family, Tie, bitcode, headers, library, part};
+use super::rows::{bitcode, headers, library, part};
+use super::{Component, Family, Tie};
 
 const fn addon(name: &'static str, members: &'static [Component]) -> Family {
     Family::new(name, Tie::Addon, Unrelated, members)

@@ -4,6 +4,7 @@ mod addons;
 mod file_names;
 mod query;
 pub(crate) mod releases;
+mod rows;
 mod toolkit;
 
 pub(crate) use file_names::{HEADERS, LIBRARIES, LibraryName, header_owner};
@@ -194,6 +195,11 @@ impl Piece {
         self.id() == (name, kind)
     }
 
+    /// Whether a listing of the whole toolkit shows it. Most stubs only repeat a library that is there.
+    pub fn is_listed(self, target: Target) -> bool {
+        self.kind != Kind::Stub || target.is_windows() || matches!(self.component.name, "cuda" | "nvml")
+    }
+
     /// The libraries of its own family that it cannot work without.
     pub fn siblings(self) -> impl Iterator<Item = Self> {
         let is_needed =
@@ -256,123 +262,6 @@ impl Family {
             _ => Vec::new(),
         }
     }
-
-    const fn new(name: &'static str, tie: Tie, numbering: Numbering, members: &'static [Component]) -> Self {
-        let none = Words("");
-        let packages = Packages { wheel: "", wheel_dirs: none, nvidia: "" };
-        let (subdirs, variables, version_macros) = (none, none, none);
-        Self {
-            name,
-            members,
-            tie,
-            numbering,
-            packages,
-            subdirs,
-            by_major: "",
-            variables,
-            version_macros,
-            since: None,
-            removed: None,
-        }
-    }
-
-    const fn packages(self, nvidia: &'static str, wheel: &'static str, wheel_dirs: &'static str) -> Self {
-        Self { packages: Packages { wheel, wheel_dirs: Words(wheel_dirs), nvidia }, ..self }
-    }
-
-    const fn subdirs(self, subdirs: &'static str) -> Self {
-        Self { subdirs: Words(subdirs), ..self }
-    }
-
-    const fn by_major(self, by_major: &'static str) -> Self {
-        Self { by_major, ..self }
-    }
-
-    const fn variables(self, variables: &'static str) -> Self {
-        Self { variables: Words(variables), ..self }
-    }
-
-    const fn version_macros(self, header_and_macros: &'static str) -> Self {
-        Self { version_macros: Words(header_and_macros), ..self }
-    }
-
-    const fn since(self, major: u32, minor: u32) -> Self {
-        Self { since: Some(Release::new(major, minor)), ..self }
-    }
-
-    const fn removed(self, major: u32, minor: u32, successor: &'static str) -> Self {
-        Self { removed: Some((Release::new(major, minor), successor)), ..self }
-    }
-}
-
-impl Component {
-    const fn new(name: &'static str, kinds: &'static [Kind]) -> Self {
-        let none = Words("");
-        Self {
-            name,
-            kinds,
-            stem: name,
-            archive: "",
-            headers: none,
-            aliases: none,
-            needs: none,
-            stamp: Stamp::None,
-            witness: "",
-        }
-    }
-
-    const fn stem(self, stem: &'static str) -> Self {
-        Self { stem, ..self }
-    }
-
-    const fn archive(self, archive: &'static str) -> Self {
-        Self { archive, ..self }
-    }
-
-    const fn aliases(self, aliases: &'static str) -> Self {
-        Self { aliases: Words(aliases), ..self }
-    }
-
-    const fn needs(self, needs: &'static str) -> Self {
-        Self { needs: Words(needs), ..self }
-    }
-
-    const fn witness(self, witness: &'static str) -> Self {
-        Self { witness, ..self }
-    }
-
-    const fn stamp(self, stamp: Stamp) -> Self {
-        Self { stamp, ..self }
-    }
-}
-
-const fn tool(name: &'static str) -> Component {
-    Component::new(name, &[Kind::Tool])
-}
-
-/// A library in all its forms, with the headers that declare it.
-const fn library(name: &'static str, headers: &'static str) -> Component {
-    Component {
-        headers: Words(headers),
-        ..Component::new(name, &[Kind::Shared, Kind::Static, Kind::Include, Kind::Stub])
-    }
-}
-
-/// A library that has no headers of its own.
-const fn part(name: &'static str) -> Component {
-    Component::new(name, &[Kind::Shared, Kind::Static, Kind::Stub])
-}
-
-const fn archive(name: &'static str, stem: &'static str) -> Component {
-    Component::new(name, &[Kind::Static]).archive(stem)
-}
-
-const fn headers(name: &'static str, headers: &'static str) -> Component {
-    Component { headers: Words(headers), ..Component::new(name, &[Kind::Include]) }
-}
-
-const fn bitcode(name: &'static str, stem: &'static str) -> Component {
-    Component::new(name, &[Kind::Bitcode]).stem(stem)
 }
 
 /// The names of the components, in catalog order.
@@ -381,11 +270,4 @@ pub fn names() -> Vec<&'static str> {
     let mut seen = std::collections::HashSet::new();
     names.retain(|name| seen.insert(*name));
     names
-}
-
-impl Piece {
-    /// Whether a listing of the whole toolkit shows it. Most stubs only repeat a library that is there.
-    pub fn is_listed(self, target: Target) -> bool {
-        self.kind != Kind::Stub || target.is_windows() || matches!(self.component.name, "cuda" | "nvml")
-    }
 }

@@ -6,7 +6,8 @@ use super::Stamp::{
     DeviceCode, DeviceCodeMajor, JitLinkImports, LateReleaseString, NvrtcVersion, ReleaseString,
     RuntimeConstant,
 };
-use super::{Component, Family, Tie, Words, archive, bitcode, headers, library, part, tool};
+use super::rows::{archive, bitcode, headers, library, part, tool};
+use super::{Component, Family, Tie, Words};
 
 const RUNTIME_HEADERS: &str = "cuda_runtime.h cuda_runtime_api.h cuComplex.h builtin_types.h \
     channel_descriptor.h common_functions.h cooperative_groups.h cooperative_groups/ device_atomic_* \

@@ -1,6 +1,6 @@
 //! Findings about the variables, the nvcc on PATH, and the installs that were passed over.
 
-use super::{components, fixes, suitability};
+use super::{MAX_ROWS, absent, fixes, refused, suitability};
 use crate::Cpu;
 use crate::catalog::{self, Kind, piece};
 use crate::evidence::{Unusable, profile};
@@ -13,9 +13,6 @@ use crate::sources::{Stage, system};
 use crate::survey::Survey;
 use crate::text::{join_words, pasteable};
 use std::path::Path;
-
-/// The most installs that one finding lists.
-const MAX_ROWS: usize = 12;
 
 pub(crate) fn with_toolkit(set: &Set, selection: &Selection) -> Vec<Finding> {
     let survey = &set.survey;
@@ -74,7 +71,7 @@ pub(crate) fn without_toolkit(survey: &Survey, selection: &Selection) -> Vec<Fin
 
     let mut findings = survey.variables().findings.clone();
     findings.extend(damage(survey, &selection.passed));
-    findings.extend(selection.passed.iter().find_map(|passed| components::required(survey, passed)));
+    findings.extend(selection.passed.iter().find_map(|passed| absent::required(survey, passed)));
     findings.push(finding.fix(fix));
     findings
 }
@@ -90,7 +87,7 @@ fn damage(survey: &Survey, passed: &[Passed]) -> Vec<Finding> {
         let binaries = examined.then(|| lead.install.binaries()).into_iter().flatten();
         binaries.filter_map(move |(piece, found)| {
             let why = found.evidence.err()?;
-            let finding = components::unusable(survey, &lead.install, piece, &found.file, why)?;
+            let finding = refused::unusable(survey, &lead.install, piece, &found.file, why)?;
             match why {
                 Unusable::Foreign(_) if expects_foreign => None,
                 Unusable::Foreign(platform)
@@ -102,7 +99,7 @@ fn damage(survey: &Survey, passed: &[Passed]) -> Vec<Finding> {
             }
         })
     });
-    components::merged(findings.collect())
+    refused::merged(findings.collect())
 }
 
 fn family_variables(survey: &Survey) -> impl Iterator<Item = Finding> {

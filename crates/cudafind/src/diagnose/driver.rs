@@ -5,7 +5,7 @@ use super::gpus::{self, Answer, Api, VISIBLE_DEVICES};
 use super::remedies::{self, Better};
 use crate::Version;
 use crate::catalog::{Kind, Piece, piece};
-use crate::checks::components;
+use crate::checks::absent;
 use crate::driver::{self, kernel_module, soname};
 use crate::evidence::{Unusable, examine};
 use crate::finding::{Code, Finding, Severity};
@@ -69,7 +69,7 @@ fn out_of_reach(survey: &Survey) -> Finding {
             None => finding.fix(export),
         };
     }
-    let none = components::no_driver(survey, cuda());
+    let none = absent::no_driver(survey, cuda());
     let Some(module) = kernel_module(host) else { return none };
     // A container that was given no GPU still sees its host's module, but not the devices.
     if !host.is_present(&host.system_path("/dev/nvidiactl")) {

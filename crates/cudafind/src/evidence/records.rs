@@ -52,9 +52,8 @@ impl Package {
         let name = file_name(dir);
         let words: Vec<_> = name.split('-').filter(|word| word.len() != 32).collect();
         let at = words.iter().position(|word| Version::leading(word).is_some())?;
-        let name = words[..at]
-            .iter()
-            .find(|word| !word.strip_prefix("cuda").is_some_and(|rest| Version::leading(rest).is_some()))?;
+        let name =
+            words[..at].iter().find(|word| word.strip_prefix("cuda").and_then(Version::leading).is_none())?;
         Self::parse(name, words[at], dir)
     }
 }

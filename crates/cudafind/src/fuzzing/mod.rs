@@ -21,7 +21,7 @@ pub const PARSERS: &[(&str, Parser)] = &[
     ("fatbin", fatbin),
     ("header", header),
     ("loader-cache", |bytes| {
-        read(loader::cache::Entries::All, bytes).is_some_and(|entries| !entries.is_empty())
+        read(loader::cache::Entries::Cuda, bytes).is_some_and(|entries| !entries.is_empty())
     }),
     ("profile", profile),
     ("records", records),

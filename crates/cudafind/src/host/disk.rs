@@ -3,6 +3,7 @@
 use super::bytes::Source;
 use super::{Defect, Filter, Listing, Node};
 use std::cell::RefCell;
+use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io;
 use std::path::Path;
@@ -39,14 +40,16 @@ fn defect(error: &io::Error) -> Defect {
     if missing { Defect::Missing } else { Defect::Unreadable }
 }
 
-pub(super) fn list(dir: &Path, filter: &Filter) -> Result<Listing, Defect> {
+/// The names in `dir` that pass `filter`. Every name goes through `seen`.
+pub(super) fn list(dir: &Path, filter: &Filter, mut seen: impl FnMut(&OsStr)) -> Result<Listing, Defect> {
     let mut names = Vec::new();
     for (count, entry) in fs::read_dir(dir).map_err(|error| defect(&error))?.enumerate() {
         if count == MAX_ENTRIES {
             return Err(Defect::TooLarge);
         }
         let name = entry.map_err(|error| defect(&error))?.file_name();
-        if (filter.keep)(&name.to_string_lossy()) {
+        seen(&name);
+        if name.to_str().map_or_else(|| (filter.keep)(&name.to_string_lossy()), filter.keep) {
             names.push(name);
         }
     }

@@ -50,6 +50,8 @@ pub(crate) struct Record {
     pub listings: HashMap<(OsString, std::borrow::Cow<'static, str>), Result<Listing, Defect>>,
     pub facts: HashMap<(OsString, String), Result<Arc<dyn Fact>, Defect>>,
     resolved: HashMap<OsString, paths::Resolved>,
+    /// The hashes of all names in each directory that was listed, which spare asking for one that is not there.
+    names: HashMap<OsString, Vec<u64>>,
 }
 
 impl Host {

@@ -137,6 +137,14 @@ impl Host {
         let Some(name) = path.file_name() else {
             return Ok((dir.parent().filter(|_| !is_root(&dir)).unwrap_or(&dir).into(), Node::Dir));
         };
+        if self
+            .record()
+            .names
+            .get(dir.as_os_str())
+            .is_some_and(|names| names.binary_search(&hash(name)).is_err())
+        {
+            return Err(Defect::Missing);
+        }
         let entry = dir.join(name);
         match self.node(&entry) {
             Node::Missing => Err(Defect::Missing),
@@ -179,7 +187,8 @@ impl Host {
 
     /// Whether a shell would run it.
     pub fn is_program(&self, path: &Path) -> bool {
-        matches!(self.resolve(path), Ok((_, Node::File { executable: true, .. })))
+        let is_windows_program = || path.extension().is_some_and(|extension| extension == "exe");
+        matches!(self.resolve(path), Ok((_, Node::File { executable, .. })) if executable || is_windows_program())
     }
 
     /// Whether anything is there, healthy or not.
@@ -197,7 +206,17 @@ impl Host {
         if let Some(known) = self.record().listings.get(&key) {
             return known.clone();
         }
-        let listing = if self.replaying { Ok(Listing::default()) } else { disk::list(&real, filter) };
+        let mut hashes = Vec::new();
+        let listing = if self.replaying {
+            Ok(Listing::default())
+        } else {
+            disk::list(&real, filter, |name| hashes.push(hash(name)))
+        };
+        // Windows finds a name in any letter case.
+        if listing.is_ok() && !self.replaying && !self.platform.is_windows() {
+            hashes.sort_unstable();
+            self.record().names.insert(key.0.clone(), hashes);
+        }
         self.record().listings.insert(key, listing.clone());
         listing
     }
@@ -216,6 +235,10 @@ impl Host {
         let name = self.platform.executable(name);
         dirs.iter().map(move |dir| dir.join(&name)).filter(|path| self.is_program(path))
     }
+}
+
+fn hash(name: &OsStr) -> u64 {
+    std::hash::BuildHasher::hash_one(&foldhash::fast::FixedState::default(), name)
 }
 
 fn is_top(component: &Component) -> bool {

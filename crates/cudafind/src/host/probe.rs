@@ -85,11 +85,6 @@ impl Host {
         }
     }
 
-    /// Whether the machine is only a record, on which nothing can be run.
-    pub fn is_replayed(&self) -> bool {
-        self.replaying
-    }
-
     fn read_once(&self, path: &Path, key: String, read: &dyn Fn(Bytes) -> Answer) -> Answer {
         let (real, Node::File { size, .. }) = self.resolve(path)? else { return Err(Defect::NotAFile) };
         // The kernel's files have no size until they are read.

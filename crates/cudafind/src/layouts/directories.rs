@@ -29,7 +29,12 @@ impl Install {
             }
             dirs
         };
-        common().cloned().chain(std::iter::once_with(own).flatten())
+        let is_for_it = move |dir: &&PathBuf| {
+            piece.kind != Kind::Include
+                || piece.family.name == "CCCL"
+                || !dir.as_os_str().as_encoded_bytes().ends_with(b"include/cccl")
+        };
+        common().filter(is_for_it).cloned().chain(std::iter::once_with(own).flatten())
     }
 
     /// The directories of one prefix, without those that are links to an earlier one.

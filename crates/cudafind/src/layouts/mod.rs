@@ -121,7 +121,13 @@ const LAYOUTS: &[Recogniser] = &[
 
 /// The installs that `dir` is the root of, or is inside. There may be nothing in them.
 pub(crate) fn identify(host: &Host, target: Target, dir: &Path) -> Vec<Shape> {
-    let Ok(dir) = host.real(dir) else { return Vec::new() };
+    // A toolkit's `bin` or `lib64` may itself be a link to somewhere else.
+    let is_toolkit = |root: &&Path| {
+        host.is_file(&root.join("bin").join(profile::FILE_NAME)) && host.is_dir(&root.join("include"))
+    };
+    let linked_from =
+        dir.parent().filter(|_| is_inner(dir) && host.link_target(dir).is_some()).filter(is_toolkit);
+    let Ok(dir) = host.real(linked_from.unwrap_or(dir)) else { return Vec::new() };
     let root = enclosing_root(host, &dir);
     let recognised = LAYOUTS.iter().find_map(|recognise| recognise(host, target, root));
     recognised.unwrap_or_else(|| vec![tree::shape(host, target, root)])

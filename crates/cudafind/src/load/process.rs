@@ -101,7 +101,7 @@ impl Process {
     /// Runs the initialisers of the libraries.
     pub unsafe fn load(&mut self, machine: &Machine, query: &Query) -> Result<Library, Error> {
         let survey = &machine.survey;
-        if !survey.is_local() || survey.host.is_replayed() {
+        if !survey.is_local() || survey.host.is_replaying() {
             let reason =
                 "another machine's libraries cannot be loaded: drop the target, root or replay option";
             return Err(InvalidInput(reason.to_owned()).into());

@@ -57,7 +57,7 @@ impl<'a> Loader<'a> {
     fn defaults(&self) -> Vec<PathBuf> {
         if self.target.is_windows() {
             let windows =
-                self.host.path_var("SYSTEMROOT").unwrap_or_else(|| self.host.system_path("/Windows"));
+                self.host.path_var("SystemRoot").unwrap_or_else(|| self.host.system_path("/Windows"));
             return vec![windows.join("System32")];
         }
         let multiarch = self.target.multiarch();
@@ -109,7 +109,8 @@ impl<'a> Loader<'a> {
             Rule::Runpath => inside(runpath, rule),
             Rule::Default => inside(&self.defaults(), rule),
             Rule::Cache => {
-                let entries = if (LIBRARIES.keep)(name) { cache::Entries::Cuda } else { cache::Entries::All };
+                let entries =
+                    if (LIBRARIES.keep)(name) { cache::Entries::Cuda } else { cache::Entries::Named(name) };
                 self.cached(entries, |cached| cached == name).into_iter().map(|path| (path, rule)).collect()
             }
             _ => inside(&self.library_path, rule),

@@ -107,7 +107,7 @@ impl Machine {
         for family in catalog::families() {
             survey.named_for(family);
             for piece in family.pieces().filter(|_| family.tie == Tie::Driver) {
-                crate::checks::components::with_refused_drivers(survey, piece);
+                crate::checks::absent::with_refused_drivers(survey, piece);
             }
             for install in survey.holders(family).iter().map(|holder| &holder.install) {
                 fixes::reinstall_in(survey, install, family, install.release());

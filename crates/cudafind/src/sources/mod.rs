@@ -6,7 +6,7 @@ pub(crate) mod python;
 pub(crate) mod system;
 pub(crate) mod variables;
 
-use crate::catalog::LIBRARIES;
+use crate::catalog::{Kind, LIBRARIES, piece};
 use crate::layouts::{Install, wheels};
 use crate::loader::Loader;
 use crate::survey::Survey;
@@ -80,8 +80,13 @@ impl Survey {
         let dirs = dirs.filter(|(dir, _)| !dir.iter().any(|part| part == "stubs"));
         let mut homes = Vec::new();
         for (dir, rule) in dirs {
-            let libraries = self.host.children(&dir, &LIBRARIES).into_iter();
-            let real = libraries.map(|library| self.host.real(&library).unwrap_or(library));
+            let libraries = self.host.children(&dir, &LIBRARIES);
+            // Stray links stand for the install that they lead to. A whole toolkit made of links stands for itself.
+            let has_headers = |install: &Arc<Install>| install.has(piece("cudart", Kind::Include));
+            let is_whole = !libraries.is_empty() && self.installs_at(&dir).iter().any(has_headers);
+            let real = libraries
+                .into_iter()
+                .map(|library| self.host.real(&library).ok().filter(|_| !is_whole).unwrap_or(library));
             homes.extend(real.filter_map(|library| Some((library.parent()?.to_owned(), rule))));
             homes.dedup();
         }
@@ -89,8 +94,10 @@ impl Survey {
     }
 
     fn nvccs_on_path(&self, source: &'static str) -> impl Iterator<Item = Vec<(Arc<Install>, String)>> {
-        let traces =
-            self.host.programs(self.search_path(), "nvcc").map(|nvcc| nvcc::trace(&self.host, &nvcc));
+        let traces = self
+            .host
+            .programs(self.search_path(), &self.target.executable("nvcc"))
+            .map(|nvcc| nvcc::trace(&self.host, &nvcc));
         traces.map(move |trace| self.labelled(trace.directory(), source))
     }
 

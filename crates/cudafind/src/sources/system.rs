@@ -26,7 +26,7 @@ pub(crate) fn defaults(host: &Host) -> [PathBuf; 3] {
 }
 
 fn program_files(host: &Host) -> PathBuf {
-    host.path_var("PROGRAMFILES").unwrap_or_else(|| host.system_path("/Program Files"))
+    host.path_var("ProgramFiles").unwrap_or_else(|| host.system_path("/Program Files"))
 }
 
 pub(super) fn others(host: &Host, target: Target) -> Vec<PathBuf> {

@@ -13,24 +13,43 @@ pub(super) fn windows_dir(target: Target) -> &'static str {
     if target.cpu == Cpu::Aarch64 { "lib/arm64" } else { "lib/x64" }
 }
 
-fn names_of_shared(artifact: &Artifact, target: Target) -> Vec<String> {
+/// The first CUPTI version with each header that XLA lists for it, newest first.
+const CUPTI_YEARS: [(&str, &str); 4] = [
+    ("cupti_range_profiler.h", "2024.3.2"),
+    ("cupti_pmsampling.h", "2024.3.0"),
+    ("cupti_common.h", "2024.1.0"),
+    ("cupti.h", "2019.1.0"),
+];
+
+/// The version that XLA reads from a file name, which not every install has. For CUPTI it decides which headers XLA expects.
+fn version_for_xla(planner: &Planner, artifact: &Artifact) -> Option<String> {
+    if artifact.name == "cudart" {
+        // It takes no `11.0` for a number.
+        return artifact.release.map(|release| release.major.to_string());
+    }
+    if artifact.name != "cupti" {
+        return artifact
+            .version
+            .as_ref()
+            .filter(|_| artifact.piece.family.name == "cuDNN")
+            .map(ToString::to_string);
+    }
+    let own = LibraryName::parse(&file_name(&planner.host.real(&artifact.path).ok()?))?.version;
+    let by_headers =
+        || CUPTI_YEARS.iter().find(|(header, _)| planner.has(&Path::new(&planner.include).join(header)));
+    own.filter(|own| own.major() > 2000)
+        .map(|own| own.to_string())
+        .or_else(|| Some(by_headers()?.1.to_owned()))
+}
+
+fn names_of_shared(planner: &Planner, artifact: &Artifact) -> Vec<String> {
+    let target = planner.set.survey.target;
     let mut names = vec![file_name(&artifact.path).into_owned()];
     if !target.is_windows() {
         let plain = artifact.piece.file_name(target);
-        names.extend(
-            artifact
-                .facts
-                .binary
-                .dynamic
-                .soname
-                .clone()
-                .filter(|soname| soname.starts_with(&plain) && !soname.contains('/')),
-        );
-        // XLA reads these versions from file names, which wheels do not have.
-        let is_read_by_name = artifact.piece.family.name == "cuDNN" || artifact.name == "cupti";
-        let version =
-            artifact.version.clone().or(artifact.release.map(Into::into)).filter(|_| is_read_by_name);
-        names.extend(version.map(|version| format!("{plain}.{version}")));
+        let soname = artifact.facts.binary.dynamic.soname.clone();
+        names.extend(soname.filter(|soname| soname.starts_with(&plain) && !soname.contains('/')));
+        names.extend(version_for_xla(planner, artifact).map(|version| format!("{plain}.{version}")));
         names.push(plain);
     }
     names
@@ -45,7 +64,7 @@ pub(super) fn plan(planner: &mut Planner) {
     for artifact in planner.artifacts.iter().filter(|artifact| artifact.install.is_some()) {
         let own_name = || vec![file_name(&artifact.path).into_owned()];
         let (dir, names) = match artifact.kind {
-            Kind::Shared => (shared.as_path(), names_of_shared(artifact, target)),
+            Kind::Shared => (shared.as_path(), names_of_shared(planner, artifact)),
             Kind::Bitcode if artifact.name == "libdevice" => (Path::new("nvvm/libdevice"), own_name()),
             Kind::Static | Kind::Bitcode => (lib.as_path(), own_name()),
             Kind::Stub => (stubs.as_path(), own_name()),

@@ -2,7 +2,7 @@
 
 use super::plan::{EVERYTHING, Entry, Planner, is_dedicated};
 use crate::catalog::{Kind, Piece, piece};
-use crate::checks::components;
+use crate::checks::absent;
 use crate::evidence::profile;
 use crate::host_compiler::{self, Vendor};
 use crate::text::{file_name, quote_word};
@@ -52,10 +52,10 @@ fn plan_neighbours(planner: &mut Planner, nvcc: &Artifact) {
     if planner.host.is_dir(&bin.join("crt")) {
         planner.link("bin/crt", &bin.join("crt"));
     }
-    let names = is_dedicated(install, bin)
-        .then(|| planner.host.list(bin, &EVERYTHING).unwrap_or_default())
-        .unwrap_or_default();
-    for name in names.iter() {
+    if !is_dedicated(install, bin) {
+        return;
+    }
+    for name in planner.host.list(bin, &EVERYTHING).unwrap_or_default().iter() {
         let text = name.to_string_lossy();
         let path = Path::new("bin").join(name);
         // Arch links a host compiler here.
@@ -103,7 +103,7 @@ fn pin_host_compiler(planner: &mut Planner) -> Option<PathBuf> {
 /// Answers the questions that host-only builds ask of nvcc. Without it they would ask another release's.
 fn stand_in(planner: &Planner) -> Entry {
     let release = planner.set.release.unwrap_or(Release::new(0, 0));
-    let missing = components::missing(planner.set, &piece("nvcc", Kind::Tool).into());
+    let missing = absent::missing(planner.set, &piece("nvcc", Kind::Tool).into());
     let missing = crate::Finding { evidence: Vec::new(), ..missing };
     let Planner { include, lib, .. } = planner;
     let script = format!(

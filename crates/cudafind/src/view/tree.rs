@@ -121,10 +121,13 @@ fn expanded(plan: &Plan) -> io::Result<BTreeMap<PathBuf, Entry>> {
 }
 
 fn create(entry: &Entry, path: &Path, top: &Path, is_copied: bool) -> io::Result<()> {
+    #[cfg(unix)]
+    use std::os::unix::fs::symlink;
+    #[cfg(windows)]
+    use std::os::windows::fs::symlink_file as symlink;
     match entry {
         Entry::Dir => fs::create_dir_all(path),
-        #[cfg(unix)]
-        Entry::Link(source) if !is_copied => std::os::unix::fs::symlink(source, path),
+        Entry::Link(source) if !is_copied => symlink(source, path),
         Entry::Link(source) => {
             fs::hard_link(fs::canonicalize(source)?, path).or_else(|_| fs::copy(source, path).map(drop))
         }

@@ -58,7 +58,7 @@ impl Machine {
     }
 
     fn run_trial(&self, trial: &mut Trial) -> Result<(), Error> {
-        if self.survey.host.is_replayed() {
+        if self.survey.host.is_replaying() {
             return Err(Error::failed("a snapshot holds no files, so nothing can be compiled with it"));
         }
         let toolkit = self.toolkit()?;

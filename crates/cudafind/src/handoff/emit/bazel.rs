@@ -6,6 +6,16 @@ use crate::host_compiler::{self, Vendor};
 use crate::text::quote_word;
 use crate::{Arch, Error};
 
+/// With a local host compiler, CUDA code is compiled only through the rules' own crosstool.
+const XLA_FLAGS: [&str; 6] = [
+    "--@local_config_cuda//:enable_cuda",
+    "--@local_config_cuda//:cuda_compiler=nvcc",
+    "--@local_config_cuda//cuda:include_cuda_libs=true",
+    "--noincompatible_enable_cc_toolchain_resolution",
+    "--crosstool_top=@local_config_cuda//crosstool:toolchain",
+    "--host_crosstool_top=@local_config_cuda//crosstool:toolchain",
+];
+
 pub(super) fn text(subject: &Subject) -> Result<String, Error> {
     let Subject { toolkit, view, gpus, .. } = subject;
     let set = &toolkit.set;
@@ -21,7 +31,10 @@ pub(super) fn text(subject: &Subject) -> Result<String, Error> {
         let family = piece(name, Kind::Shared).family;
         match set.get(name, Kind::Shared) {
             Some(_) => variables.push((variable, subject.carried(&view.family_prefix(family), "")?)),
-            None => lines.push(format!("# The toolkit has no {}, so XLA will download it.", family.name)),
+            None => lines.push(format!(
+                "# The toolkit has no {}. XLA downloads the version that the project names.",
+                family.name
+            )),
         }
     }
     let cudnn = set.get("cudnn", Kind::Shared).and_then(|cudnn| cudnn.version);
@@ -31,8 +44,8 @@ pub(super) fn text(subject: &Subject) -> Result<String, Error> {
             version.numbers().take(3).map(|number| number.to_string()).collect::<Vec<_>>().join("."),
         )
     }));
-    let needed = ["cublas", "cufft", "curand", "cusolver", "cusparse", "cupti", "nvrtc"];
-    let missing: Vec<_> = needed.into_iter().filter(|name| !subject.has(name, Kind::Shared)).collect();
+    let needed = ["cublas", "cufft", "curand", "cusolver", "cusparse", "cupti", "nvrtc", "nvml"];
+    let missing: Vec<_> = needed.into_iter().filter(|name| !subject.has(name, Kind::Include)).collect();
     if !missing.is_empty() {
         lines.push(format!("# XLA also needs these, which the toolkit lacks: {}.", missing.join(", ")));
     }
@@ -61,17 +74,11 @@ pub(super) fn text(subject: &Subject) -> Result<String, Error> {
             _ => [("GCC_HOST_COMPILER_PATH", c_compiler), ("CUDA_NVCC", "1".to_owned())],
         });
     }
-    let setting = |(name, value): (&str, String)| {
-        format!("common {}", quote_word(format!("--repo_env={name}={value}")).display())
-    };
-    lines.extend(variables.into_iter().map(setting));
-    lines.push(
-        "# These two exist only where XLA's rules do, so they apply with --config=cuda, as in JAX."
-            .to_owned(),
-    );
-    lines.extend(
-        ["//:cuda_compiler=nvcc", "//cuda:include_cuda_libs=true"]
-            .map(|flag| format!("build:cuda --@local_config_cuda{flag}")),
-    );
+    let settings = variables.iter().map(|(name, value)| quote_word(format!("--repo_env={name}={value}")));
+    let settings: Vec<_> = settings.map(|setting| setting.to_string_lossy().into_owned()).collect();
+    lines.extend(settings.iter().map(|setting| format!("common {setting}")));
+    lines.push("# For XLA's rules alone. A project's own `cuda` config outranks `common`, so its settings are given again.".to_owned());
+    let outranked = settings.iter().map(String::as_str).filter(|setting| setting.contains("HERMETIC"));
+    lines.extend(outranked.chain(XLA_FLAGS).map(|flag| format!("build:cuda {flag}")));
     Ok(lines.join("\n"))
 }

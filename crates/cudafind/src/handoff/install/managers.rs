@@ -7,7 +7,7 @@ use crate::layouts::wheels::FIRST_MERGED;
 use crate::survey::Survey;
 use crate::text::{join_words, printable};
 use crate::{Error, Release};
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -105,22 +105,19 @@ pub(super) fn install_wheels(
         });
     }
 
-    let python = program(survey, &["python3", "python"]);
-    let mut words: Vec<OsString> = match (program(survey, &["uv"]), python) {
-        // uv would otherwise take the settings of a project in the current directory.
-        (Some(uv), _) => vec![
-            uv.into(),
-            "pip".into(),
-            "install".into(),
-            "--directory".into(),
-            dir.parent().unwrap_or(dir).into(),
-        ],
-        (None, Some(python)) => [python.into_os_string()]
-            .into_iter()
-            .chain(["-I", "-m", "pip", "install", "--no-compile", "--no-user"].map(Into::into))
-            .collect(),
-        (None, None) => return Err(Error::failed("installing needs uv, or python3 with pip, on PATH")),
-    };
+    let pip = ["install", "--no-compile", "--no-user"];
+    // uv would otherwise take the settings of a project in the current directory.
+    let uv =
+        [OsStr::new("pip"), "install".as_ref(), "--directory".as_ref(), dir.parent().unwrap_or(dir).as_ref()];
+    let managers: [(&[&str], Vec<OsString>); 3] = [
+        (&["uv"], uv.map(Into::into).into()),
+        (&["pip3", "pip"], pip.map(Into::into).into()),
+        (&["python3", "python"], ["-I", "-m", "pip"].into_iter().chain(pip).map(Into::into).collect()),
+    ];
+    let words = managers
+        .into_iter()
+        .find_map(|(names, arguments)| Some([vec![program(survey, names)?.into()], arguments].concat()));
+    let mut words = words.ok_or_else(|| Error::failed("installing needs uv or pip on PATH"))?;
     words.extend(["--only-binary".into(), ":all:".into(), "--target".into(), dir.into()]);
     words.extend(requirements.into_iter().map(Into::into));
     run(words)
