@@ -222,7 +222,7 @@ pub(crate) fn installed(set: &Set) -> Option<HostCompiler> {
     vendors.iter().find_map(|&vendor| installed_by(set, vendor))
 }
 
-pub(crate) fn installed_by(set: &Set, vendor: Vendor) -> Option<HostCompiler> {
+fn installed_by(set: &Set, vendor: Vendor) -> Option<HostCompiler> {
     let (survey, prefix) = (&set.survey, prefix(set));
     let host = &survey.host;
     let suitable = |path| {

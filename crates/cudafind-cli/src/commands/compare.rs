@@ -10,7 +10,7 @@ use std::path::PathBuf;
 const EXAMPLES: &str = "\
 Examples:
   cudafind compare works.json fails.json
-  srun --nodes 64 --output '%N.json' cudafind snapshot && cudafind compare *.json";
+  srun --nodes 64 --label cudafind snapshot | cudafind compare -";
 
 /// The most machines that are named for one group. `--json` names them all.
 const MAX_NAMED: usize = 8;

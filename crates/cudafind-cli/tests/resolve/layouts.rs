@@ -152,3 +152,16 @@ fn a_toolkit_made_of_links_is_one_install() {
         assert_eq!((roots(&sandbox), sandbox.problems("show")), (vec!["/farm".to_owned()], vec![]), "{farm}");
     }
 }
+
+#[test]
+fn libraries_for_another_major_in_the_systems_directories_are_no_fault() {
+    let sandbox = Sandbox::rooted();
+    sandbox.parts("11.8").headers("usr/include").runtime("usr/lib64");
+    sandbox
+        .parts("12.4")
+        .released("usr/lib64", "cudart")
+        .released("usr/lib64", "nvJitLink")
+        .released("usr/lib64", "nvjpeg");
+    assert_eq!((sandbox.release(""), sandbox.problems("show")), ("11.8".into(), vec![]));
+    assert_eq!(sandbox.run("find nvjpeg").status, Some(1));
+}

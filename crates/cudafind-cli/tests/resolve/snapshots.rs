@@ -139,6 +139,32 @@ fn compare_shows_what_sets_the_odd_machines_apart() {
     );
 }
 
+#[test]
+fn compare_joins_the_pieces_that_srun_labels_and_mixes() {
+    let snapshots = [snapshot_of("12.4", ""), snapshot_of("12.2", "")];
+    let pieces = |task: usize| {
+        snapshots[task]
+            .trim_end()
+            .as_bytes()
+            .chunks(100)
+            .enumerate()
+            .map(move |(turn, piece)| (turn, task, piece))
+    };
+    let mut mixed: Vec<_> = pieces(0).chain(pieces(1)).collect();
+    mixed.sort();
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "labelled",
+        mixed
+            .iter()
+            .flat_map(|(_, task, piece)| [format!(" {task}: ").as_bytes(), piece, b"\n"].concat())
+            .collect::<Vec<_>>(),
+    );
+    assert_mentions(sandbox.run("compare labelled").succeeds(), &["2 machines, in 2 groups"]);
+    sandbox.write("plain", mixed.iter().flat_map(|(.., piece)| piece.to_vec()).collect::<Vec<_>>());
+    assert_mentions(sandbox.run("compare plain").fails(), &["--label"]);
+}
+
 /// A user's report becomes a regression test by adding its snapshot here.
 #[test]
 fn recorded_machines_replay_to_the_findings_in_them() {

@@ -8,7 +8,7 @@ use crate::finding::{Code, Finding, Severity};
 use crate::host::Defect;
 use crate::layouts::{Install, Layout};
 use crate::resolve::{Refusal, Refused, Set};
-use crate::sources::Stage;
+use crate::sources::{Lead, Stage};
 use crate::survey::Survey;
 use crate::text::file_name;
 use std::path::Path;
@@ -81,35 +81,35 @@ pub(super) fn of_refusals(set: &Set, piece: Piece) -> Vec<Finding> {
 fn skew(set: &Set, refused: &Refused, rule: &str) -> Finding {
     let Refused { piece, install, file, .. } = refused;
     let summary = format!("{} does not go with the rest of the toolkit", piece.file_name(set.survey.target));
-    let finding = Finding::error(Code::VersionSkew, summary).file("", file, rule);
-    let is_for_compiling =
-        matches!(piece.family.tie, Tie::Compiler | Tie::AfterCompiler | Tie::WithCompiler | Tie::Archive)
-            || piece.component.name == "crt";
-    let shares_site = install.layout() == Layout::Wheels
-        && set
-            .survey
-            .everything()
-            .iter()
-            .any(|lead| !lead.install.is(install) && lead.install.shape.site == install.shape.site);
-    // Wheels that only feed a JIT are often of other minors, and another major's libraries may share the site.
-    let is_harmless =
-        is_for_compiling && !install.has(self::piece("nvcc", Kind::Tool)) && piece.family.tie != Tie::Archive
-            || piece.family.tie == Tie::Addon && shares_site
-            || install.layout() == Layout::Debian && !install.has(self::piece("nvcc", Kind::Tool));
+    let severity = if is_harmless(set, refused) { Severity::Note } else { Severity::Error };
+    let variables =
+        || set.survey.named_for(piece.family).into_iter().map(|lead| lead.source).collect::<Vec<_>>();
     let fix = match piece.family.tie {
-        Tie::Addon if !set.is_own(install) => format!(
-            "unset {}",
-            set.survey
-                .named_for(piece.family)
-                .iter()
-                .map(|lead| lead.source.as_str())
-                .collect::<Vec<_>>()
-                .join(" ")
-        ),
+        Tie::Addon if !set.is_own(install) => format!("unset {}", variables().join(" ")),
         Tie::Addon | Tie::Major | Tie::JitLinker => fixes::supply(set, install, piece.family, piece.kind),
         _ => fixes::align(set, install),
     };
-    Finding { severity: if is_harmless { Severity::Note } else { Severity::Error }, ..finding }.fix(fix)
+    Finding::new(severity, Code::VersionSkew, summary).file("", file, rule).fix(fix)
+}
+
+/// Whether a healthy machine may well have this file beside the toolkit's own.
+fn is_harmless(set: &Set, Refused { piece, install, file, .. }: &Refused) -> bool {
+    let tie = piece.family.tie;
+    // The compiler's wheels often serve only a JIT, and are then of any minor.
+    let is_for_compiling = matches!(tie, Tie::Compiler | Tie::AfterCompiler | Tie::WithCompiler)
+        || piece.component.name == "crt";
+    if is_for_compiling && (set.survey.is_for_run() || !install.has(self::piece("nvcc", Kind::Tool))) {
+        return true;
+    }
+    let shares_site =
+        |other: &Lead| !other.install.is(install) && other.install.shape.site == install.shape.site;
+    let is_shared_with_other_majors = match install.layout() {
+        Layout::Debian | Layout::System => matches!(tie, Tie::Addon | Tie::Major | Tie::JitLinker),
+        Layout::Wheels => tie == Tie::Addon && set.survey.everything().iter().any(shares_site),
+        _ => false,
+    };
+    let major = || install.file(*piece, file).evidence.ok()?.major();
+    is_shared_with_other_majors && major() != set.major
 }
 
 /// The finding for a file that no toolkit could use, unless that is nothing out of the ordinary.

@@ -98,6 +98,13 @@ impl Probe for Identify {
     }
 
     fn read(&self, file: Bytes) -> Result<Binary, Defect> {
+        // The objects of a math library's archive have thousands of sections, and nothing in them is wanted.
+        if self.0 == Stamp::None
+            && file.read(0, 8) == archive::MAGIC
+            && let Some(cpu) = elf::cpu_of(archive::first_object(file)?)
+        {
+            return Ok(Binary { format: Format::ElfArchive, cpu: Some(cpu), ..Binary::default() });
+        }
         let Some((format, object)) = Object::open(file)? else {
             let format = match file.read(0, 4)[..] {
                 [b'#', b'!', ..] => Format::Script,

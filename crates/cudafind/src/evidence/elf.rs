@@ -36,24 +36,35 @@ pub(crate) struct Symbols {
     names: Vec<u8>,
 }
 
+fn header(file: Bytes) -> Result<elf::FileHeader64<LE>, Defect> {
+    let header: elf::FileHeader64<LE> = file.pod(0).ok_or(Defect::Truncated)?;
+    if header.e_ident.magic == MAGIC { Ok(header) } else { Err(Defect::Malformed) }
+}
+
+fn cpu(header: &elf::FileHeader64<LE>) -> Cpu {
+    match header.e_machine(LE) {
+        _ if !header.is_class_64() || !header.is_little_endian() => Cpu::Other,
+        elf::EM_X86_64 => Cpu::X86_64,
+        elf::EM_AARCH64 => Cpu::Aarch64,
+        elf::EM_PPC64 => Cpu::Ppc64le,
+        _ => Cpu::Other,
+    }
+}
+
+/// The processor that an ELF file is for, from its first bytes alone.
+pub(crate) fn cpu_of(file: Bytes) -> Option<Cpu> {
+    header(file).ok().as_ref().map(cpu)
+}
+
 impl<'a> Elf<'a> {
     /// Fails unless the file is whole: loading one that is cut short kills the process.
     pub fn parse(file: Bytes<'a>) -> Result<Self, Defect> {
-        let header: elf::FileHeader64<LE> = file.pod(0).ok_or(Defect::Truncated)?;
+        let header = header(file)?;
         let mut elf =
-            Self { file, cpu: Cpu::Other, segments: vec![], sections: vec![], section_names: vec![] };
-        if header.e_ident.magic != MAGIC {
-            return Err(Defect::Malformed);
-        }
+            Self { file, cpu: cpu(&header), segments: vec![], sections: vec![], section_names: vec![] };
         if !header.is_class_64() || !header.is_little_endian() {
             return Ok(elf);
         }
-        elf.cpu = match header.e_machine(LE) {
-            elf::EM_X86_64 => Cpu::X86_64,
-            elf::EM_AARCH64 => Cpu::Aarch64,
-            elf::EM_PPC64 => Cpu::Ppc64le,
-            _ => Cpu::Other,
-        };
         elf.segments = file.pods(header.e_phoff(LE), header.e_phnum(LE).into()).ok_or(Defect::Truncated)?;
         elf.sections = file.pods(header.e_shoff(LE), header.e_shnum(LE).into()).ok_or(Defect::Truncated)?;
         let mut ranges = elf.segments.iter().map(|segment| segment.file_range(LE));

@@ -240,14 +240,15 @@ impl Toolkit {
 
     fn name_the_host_compiler(&self, editor: &mut Editor, compiler: &HostCompiler) {
         let (set, host) = (&self.set, editor.host);
-        editor.set("CUDAHOSTCXX", &compiler.path);
         let is_default = !set.survey.is_cross()
             && host_compiler::on_path(set)
                 .is_some_and(|default| host.same_file(&default.path, &compiler.path));
-        let named = host_compiler::named(set);
-        if is_default && named.is_none()
-            || compiler.chosen_by.is_some_and(|name| name.starts_with("NVCC_") && name.ends_with("FLAGS"))
-        {
+        // CUDAHOSTCXX would override a -DCMAKE_CUDA_HOST_COMPILER, so it is set only when there is a need.
+        if is_default && host_compiler::named(set).is_none() {
+            return;
+        }
+        editor.set("CUDAHOSTCXX", &compiler.path);
+        if compiler.chosen_by.is_some_and(|name| name.starts_with("NVCC_") && name.ends_with("FLAGS")) {
             return;
         }
         flags::set_host_compiler(editor, &compiler.path);

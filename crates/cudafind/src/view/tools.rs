@@ -70,6 +70,7 @@ fn plan_neighbours(planner: &mut Planner, nvcc: &Artifact) {
     }
 }
 
+/// The headers are named twice: CMake reads the target from the first, and rules_cuda's sandbox has only the second.
 fn profile_text(planner: &Planner) -> String {
     let Planner { include, lib, .. } = planner;
     let cccl = planner.has(&Path::new(include).join("cccl"));
@@ -83,7 +84,7 @@ fn profile_text(planner: &Planner) -> String {
     };
     format!(
         "TOP = $(_HERE_)/..\nCICC_PATH = $(TOP)/nvvm/bin\nNVVMIR_LIBRARY_DIR = $(TOP)/nvvm/libdevice\nPATH += {path}\n\
-         INCLUDES += \"-I$(TOP)/{include}\" $(_SPACE_)\n{}LIBRARIES =+ $(_SPACE_) {libraries}\n",
+         INCLUDES += \"-I$(TOP)/{include}\" \"-I$(TOP)/include\" $(_SPACE_)\n{}LIBRARIES =+ $(_SPACE_) {libraries}\n",
         cccl.unwrap_or_default()
     )
 }

@@ -2,9 +2,8 @@
 
 use super::{Subject, arch};
 use crate::catalog::{Kind, piece};
-use crate::host_compiler::{self, Vendor};
 use crate::text::quote_word;
-use crate::{Arch, Error};
+use crate::{Arch, Error, Vendor};
 
 /// With a local host compiler, CUDA code is compiled only through the rules' own crosstool.
 const XLA_FLAGS: [&str; 6] = [
@@ -63,9 +62,7 @@ pub(super) fn text(subject: &Subject) -> Result<String, Error> {
     ));
 
     // The rules add clang's flags whenever the configured compiler is a clang, so every setting names the same one.
-    let compiler = toolkit.host_compiler().filter(|_| subject.has("nvcc", Kind::Tool));
-    let chosen = compiler.clone().filter(|compiler| compiler.chosen_by.is_some());
-    if let Some(compiler) = chosen.or_else(|| host_compiler::installed_by(set, Vendor::Clang)).or(compiler) {
+    if let Some(compiler) = toolkit.host_compiler().filter(|_| subject.has("nvcc", Kind::Tool)) {
         let c_compiler =
             subject.carried(&compiler.c_compiler(&set.survey.host).unwrap_or(compiler.path), "")?;
         variables.extend([("USE_HERMETIC_CC_TOOLCHAIN", "0".to_owned()), ("CC", c_compiler.clone())]);
