@@ -97,7 +97,7 @@ pub(crate) fn copies(host: &Host, target: Target, piece: Piece) -> impl Iterator
 
 pub(crate) fn library(host: &Host, target: Target, piece: Piece) -> Option<(PathBuf, Evidence)> {
     copies(host, target, piece)
-        .find_map(|path| examine(host, &path, piece, target, || None).ok().map(|evidence| (path, evidence)))
+        .find_map(|path| examine(host, &path, piece, target, &|| None).ok().map(|evidence| (path, evidence)))
 }
 
 struct ModuleVersion;

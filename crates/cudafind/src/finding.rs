@@ -1,5 +1,6 @@
 //! What cudafind says when something is wrong.
 
+use crate::order::sort_by_key;
 use crate::text::{aligned, printable};
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -145,7 +146,7 @@ impl serde::Serialize for Finding {
 
 /// `findings` with causes before consequences, and each said once, at its highest severity.
 pub fn in_order(mut findings: Vec<Finding>) -> Vec<Finding> {
-    findings.sort_by_key(|finding| (finding.code, std::cmp::Reverse(finding.severity)));
+    sort_by_key(&mut findings, |finding| (finding.code, std::cmp::Reverse(finding.severity)));
     let mut said = std::collections::HashSet::new();
     findings.retain(|finding| {
         said.insert((finding.code, finding.summary.clone(), finding.paths.first().cloned()))

@@ -46,6 +46,7 @@ mod link;
 pub mod load;
 mod loader;
 mod machine;
+mod order;
 mod request;
 mod resolve;
 #[cfg(feature = "diagnose")]
@@ -77,3 +78,6 @@ pub use target::{Cpu, Os, Target};
 pub use toolkit::{Candidate, Toolkit};
 pub use version::{Release, Spec, Version};
 pub use view::View;
+
+/// A long chain of iterators behind one type, so that it is compiled once and not again for each use.
+type Lazy<'a, T> = Box<dyn Iterator<Item = T> + 'a>;

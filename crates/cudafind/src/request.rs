@@ -2,6 +2,7 @@
 
 use crate::catalog::Query;
 use crate::host::Host;
+use crate::order::sort_by_key;
 use crate::text::list_items;
 use crate::{Arch, Driver, Error, InvalidInput, Machine, Spec, Target, Toolkit};
 use std::ffi::{OsStr, OsString};
@@ -229,7 +230,7 @@ impl Request {
             absolute = absolute.set(TOOLKIT, toolkit);
         }
         options.as_variables = absolute.given;
-        options.as_variables.sort();
+        sort_by_key(&mut options.as_variables, |(name, _)| *name);
         Ok(options)
     }
 

@@ -4,6 +4,7 @@ use crate::catalog::{Family, Kind, LibraryName, Piece, Tie};
 use crate::evidence::examine;
 use crate::host::Host;
 use crate::layouts::{self, Install, Shape};
+use crate::order::sort_by_key;
 use crate::request::Options;
 use crate::sources::python::Python;
 use crate::sources::variables::{self, Variables};
@@ -150,7 +151,7 @@ impl Survey {
         let mut loaded = self.options.loaded.iter().filter(|_| self.is_for_run()).filter(is_it);
         let (path, evidence) = loaded
             .find_map(|path| {
-                Some((path.clone(), examine(&self.host, path, piece, self.target, || None).ok()?))
+                Some((path.clone(), examine(&self.host, path, piece, self.target, &|| None).ok()?))
             })
             .or_else(|| driver::library(&self.host, self.target, piece))?;
         Some(Artifact::new(piece, path.clone(), path, evidence, None))
@@ -174,8 +175,9 @@ impl Survey {
         self.loaded.get_or_init(|| {
             let mut loaded: Vec<_> =
                 self.options.loaded.iter().filter(|_| self.is_for_run()).filter_map(recognise).collect();
-            loaded
-                .sort_by_key(|library| (!library.piece.is("cudart", Kind::Shared), library.major.is_none()));
+            sort_by_key(&mut loaded, |library| {
+                (!library.piece.is("cudart", Kind::Shared), library.major.is_none())
+            });
             loaded
         })
     }

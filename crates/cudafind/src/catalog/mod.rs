@@ -10,7 +10,8 @@ mod toolkit;
 pub(crate) use file_names::{HEADERS, LIBRARIES, LibraryName, header_owner};
 pub use query::Query;
 
-use crate::{Release, Target};
+use crate::{Lazy, Release, Target};
+use std::sync::LazyLock;
 
 named_enum! {
     /// What an artifact is for. A name's default kind is the first that it has.
@@ -171,7 +172,8 @@ pub(crate) fn families() -> impl Iterator<Item = &'static Family> + Clone {
 }
 
 pub(crate) fn pieces() -> impl Iterator<Item = Piece> + Clone {
-    families().flat_map(Family::pieces)
+    static ALL: LazyLock<Vec<Piece>> = LazyLock::new(|| families().flat_map(Family::pieces).collect());
+    ALL.iter().copied()
 }
 
 /// A piece that the code itself names.
@@ -215,10 +217,10 @@ impl Piece {
 }
 
 impl Family {
-    pub fn pieces(&'static self) -> impl Iterator<Item = Piece> + Clone {
-        self.members.iter().flat_map(move |component| {
+    pub fn pieces(&'static self) -> Lazy<'static, Piece> {
+        Box::new(self.members.iter().flat_map(move |component| {
             component.kinds.iter().map(move |&kind| Piece { family: self, component, kind })
-        })
+        }))
     }
 
     pub fn lead(&'static self) -> Piece {

@@ -2,6 +2,7 @@
 
 use super::file_names::strip_ignoring_case;
 use super::{Kind, LibraryName, Piece, header_owner, names, pieces};
+use crate::order::sort_by_key;
 use crate::text::printable;
 use crate::{Cpu, InvalidInput, Os, Target};
 use std::str::FromStr;
@@ -98,7 +99,7 @@ fn unknown(name: &str) -> InvalidInput {
     let stem = lower.split('.').next().unwrap_or_default().trim_start_matches("lib");
     let distance = |known: &&str| strsim::osa_distance(&known.to_ascii_lowercase(), stem);
     let mut nearest = names();
-    nearest.sort_by_cached_key(distance);
+    sort_by_key(&mut nearest, distance);
     InvalidInput(format!("unknown name `{}`; the nearest are {}", printable(typed), nearest[..3].join(", ")))
 }
 

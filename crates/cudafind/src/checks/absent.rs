@@ -114,7 +114,7 @@ pub(crate) fn with_refused_drivers(survey: &Survey, piece: Piece) -> Finding {
 
 fn driver_copies(survey: &Survey, piece: Piece) -> impl Iterator<Item = (PathBuf, Option<String>)> {
     driver::copies(&survey.host, survey.target, piece).map(move |path| {
-        let objection = examine(&survey.host, &path, piece, survey.target, || None).err();
+        let objection = examine(&survey.host, &path, piece, survey.target, &|| None).err();
         (path, objection.map(|why| why.to_string()))
     })
 }

@@ -53,7 +53,7 @@ fn cuda() -> Piece {
 }
 
 fn version_of(survey: &Survey, library: &Path) -> Result<Option<Version>, Unusable> {
-    examine(&survey.host, library, cuda(), survey.target, || None).map(|evidence| evidence.version)
+    examine(&survey.host, library, cuda(), survey.target, &|| None).map(|evidence| evidence.version)
 }
 
 fn out_of_reach(survey: &Survey) -> Finding {

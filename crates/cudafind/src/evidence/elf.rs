@@ -4,7 +4,6 @@ use crate::Cpu;
 use crate::host::{Bytes, Defect};
 use object::LittleEndian as LE;
 use object::elf;
-use object::read::elf::{Dyn, FileHeader, ProgramHeader, SectionHeader};
 
 pub(crate) const MAGIC: &[u8] = b"\x7fELF";
 
@@ -41,9 +40,18 @@ fn header(file: Bytes) -> Result<elf::FileHeader64<LE>, Defect> {
     if header.e_ident.magic == MAGIC { Ok(header) } else { Err(Defect::Malformed) }
 }
 
+/// CUDA is only ever 64-bit and little-endian.
+fn is_supported(header: &elf::FileHeader64<LE>) -> bool {
+    header.e_ident.class == elf::ELFCLASS64 && header.e_ident.data == elf::ELFDATA2LSB
+}
+
+fn file_range(segment: &elf::ProgramHeader64<LE>) -> (u64, u64) {
+    (segment.p_offset.get(LE), segment.p_filesz.get(LE))
+}
+
 fn cpu(header: &elf::FileHeader64<LE>) -> Cpu {
-    match header.e_machine(LE) {
-        _ if !header.is_class_64() || !header.is_little_endian() => Cpu::Other,
+    match header.e_machine.get(LE) {
+        _ if !is_supported(header) => Cpu::Other,
         elf::EM_X86_64 => Cpu::X86_64,
         elf::EM_AARCH64 => Cpu::Aarch64,
         elf::EM_PPC64 => Cpu::Ppc64le,
@@ -62,16 +70,18 @@ impl<'a> Elf<'a> {
         let header = header(file)?;
         let mut elf =
             Self { file, cpu: cpu(&header), segments: vec![], sections: vec![], section_names: vec![] };
-        if !header.is_class_64() || !header.is_little_endian() {
+        if !is_supported(&header) {
             return Ok(elf);
         }
-        elf.segments = file.pods(header.e_phoff(LE), header.e_phnum(LE).into()).ok_or(Defect::Truncated)?;
-        elf.sections = file.pods(header.e_shoff(LE), header.e_shnum(LE).into()).ok_or(Defect::Truncated)?;
-        let mut ranges = elf.segments.iter().map(|segment| segment.file_range(LE));
+        elf.segments =
+            file.pods(header.e_phoff.get(LE), header.e_phnum.get(LE).into()).ok_or(Defect::Truncated)?;
+        elf.sections =
+            file.pods(header.e_shoff.get(LE), header.e_shnum.get(LE).into()).ok_or(Defect::Truncated)?;
+        let mut ranges = elf.segments.iter().map(file_range);
         if ranges.any(|(offset, size)| size > 0 && file.part(offset, size).is_none()) {
             return Err(Defect::Truncated);
         }
-        let names = elf.sections.get(usize::from(header.e_shstrndx(LE).0));
+        let names = elf.sections.get(usize::from(header.e_shstrndx.get(LE).0));
         let names = names.and_then(|section| elf.contents(section)).map(|names| names.first(1 << 20).all());
         elf.section_names = names.unwrap_or_default();
         // A download that stopped after its space was reserved ends in zeros.
@@ -82,12 +92,14 @@ impl<'a> Elf<'a> {
     }
 
     fn contents(&self, section: &elf::SectionHeader64<LE>) -> Option<Bytes<'a>> {
-        section.file_range(LE).and_then(|(offset, size)| self.file.part(offset, size))
+        self.file
+            .part(section.sh_offset.get(LE), section.sh_size.get(LE))
+            .filter(|_| section.sh_type.get(LE) != elf::SHT_NOBITS)
     }
 
     pub fn section(&self, name: &str) -> Option<Bytes<'a>> {
         let named = |section: &&elf::SectionHeader64<LE>| {
-            let rest = self.section_names.get(section.sh_name(LE) as usize..).unwrap_or_default();
+            let rest = self.section_names.get(section.sh_name.get(LE) as usize..).unwrap_or_default();
             rest.strip_prefix(name.as_bytes()).is_some_and(|rest| rest.first() == Some(&0))
         };
         self.contents(self.sections.iter().find(named)?)
@@ -95,20 +107,20 @@ impl<'a> Elf<'a> {
 
     /// The file from where `address` is loaded to the end of its segment.
     fn at_address(&self, address: u64) -> Option<Bytes<'a>> {
-        self.segments.iter().filter(|segment| segment.p_type(LE) == elf::PT_LOAD).find_map(|segment| {
-            let (offset, size) = segment.file_range(LE);
-            let inside = address.checked_sub(segment.p_vaddr(LE)).filter(|&inside| inside < size)?;
+        self.segments.iter().filter(|segment| segment.p_type.get(LE) == elf::PT_LOAD).find_map(|segment| {
+            let (offset, size) = file_range(segment);
+            let inside = address.checked_sub(segment.p_vaddr.get(LE)).filter(|&inside| inside < size)?;
             self.file.part(offset.checked_add(inside)?, size - inside)
         })
     }
 
     pub fn dynamic(&self) -> Option<Dynamic> {
-        let segment = self.segments.iter().find(|segment| segment.p_type(LE) == elf::PT_DYNAMIC)?;
-        let (offset, size) = segment.file_range(LE);
+        let segment = self.segments.iter().find(|segment| segment.p_type.get(LE) == elf::PT_DYNAMIC)?;
+        let (offset, size) = file_range(segment);
         let entries: Vec<elf::Dyn64<LE>> = self.file.pods(offset, (size / 16).min(MAX_DYNAMIC_ENTRIES))?;
         let values = |tag| {
-            let live = entries.iter().take_while(|entry| entry.d_tag(LE) != elf::DT_NULL);
-            live.filter(move |entry| entry.d_tag(LE) == tag).map(|entry| entry.d_val(LE))
+            let live = entries.iter().take_while(|entry| entry.d_tag.get(LE) != elf::DT_NULL);
+            live.filter(move |entry| entry.d_tag.get(LE) == tag).map(|entry| entry.d_val.get(LE))
         };
         let table = self.at_address(values(elf::DT_STRTAB).next()?)?;
         let strings = |tag| values(tag).map(|at| String::from_utf8_lossy(&table.string(at)).into_owned());
@@ -117,7 +129,7 @@ impl<'a> Elf<'a> {
             soname: strings(elf::DT_SONAME).next(),
             rpath: strings(elf::DT_RPATH).next(),
             runpath: strings(elf::DT_RUNPATH).next(),
-            is_program: self.segments.iter().any(|segment| segment.p_type(LE) == elf::PT_INTERP),
+            is_program: self.segments.iter().any(|segment| segment.p_type.get(LE) == elf::PT_INTERP),
         })
     }
 

@@ -155,7 +155,7 @@ pub(crate) fn examine(
     file: &Path,
     piece: Piece,
     platform: Target,
-    package: impl FnOnce() -> Option<Package>,
+    package: &dyn Fn() -> Option<Package>,
 ) -> Result<Evidence, Unusable> {
     let named = (piece.kind == Kind::Shared).then(|| version_in_name(host, file, piece)).flatten();
     let stamp = match (piece.component.stamp, piece.kind) {

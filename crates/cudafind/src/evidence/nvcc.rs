@@ -3,6 +3,7 @@
 use super::binary::Object;
 use crate::Arch;
 use crate::host::{Bytes, Defect, Probe};
+use crate::order::sort_by_key;
 
 pub(crate) struct Architectures;
 
@@ -28,7 +29,7 @@ impl Probe for Architectures {
         };
         let mut archs: Vec<Arch> =
             memchr::memmem::find_iter(&constants, "compute_").filter_map(name).collect();
-        archs.sort();
+        sort_by_key(&mut archs, |arch| *arch);
         archs.dedup();
         Ok(archs)
     }

@@ -59,9 +59,12 @@ impl<'a> Coff<'a> {
     }
 
     pub fn section(&self, name: &str) -> Option<Bytes<'a>> {
-        let named = |section: &&pe::ImageSectionHeader| match section.name_offset() {
-            Ok(Some(offset)) => self.file.string(self.long_names + u64::from(offset)) == name.as_bytes(),
-            _ => section.raw_name() == name.as_bytes(),
+        let named = |section: &&pe::ImageSectionHeader| {
+            let own = str::from_utf8(&section.name).unwrap_or_default().trim_end_matches('\0');
+            match own.strip_prefix('/').and_then(|offset| offset.parse::<u64>().ok()) {
+                Some(offset) => self.file.string(self.long_names + offset) == name.as_bytes(),
+                None => own == name,
+            }
         };
         self.contents(self.sections.iter().find(named)?)
     }

@@ -81,7 +81,11 @@ fn snapshot(bytes: &[u8]) -> bool {
 /// What people type: versions, architectures, names and targets. Marks come from the environment likewise.
 fn typed(bytes: &[u8]) -> bool {
     let text = String::from_utf8_lossy(bytes);
-    Host::new([(marks::VARIABLE.into(), text.as_ref().into()), ("PATH".into(), text.as_ref().into())].into());
+    Host::new(
+        [(marks::VARIABLE.into(), text.as_ref().into()), ("PATH".into(), text.as_ref().into())]
+            .into_iter()
+            .collect(),
+    );
     let understood = |line: &&str| {
         LibraryName::parse(line);
         header_owner(line);

@@ -2,8 +2,9 @@
 
 use super::bytes::Source;
 use super::{Defect, Filter, Listing, Node};
+use crate::order::sort_by_key;
 use std::cell::RefCell;
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};
 use std::io;
 use std::path::Path;
@@ -53,7 +54,7 @@ pub(super) fn list(dir: &Path, filter: &Filter, mut seen: impl FnMut(&OsStr)) ->
             names.push(name);
         }
     }
-    names.sort();
+    sort_by_key(&mut names, OsString::clone);
     Ok(names.into())
 }
 

@@ -5,15 +5,14 @@
 
 use super::Variables;
 use crate::text::{os_string, split_words};
-use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 
 pub(crate) const VARIABLE: &str = "CUDAFIND_MARKS";
 
 /// The value that each marked variable would have without cudafind. What was changed since is kept.
-pub(super) fn undo(variables: &Variables) -> BTreeMap<OsString, Option<OsString>> {
+pub(super) fn undo(variables: &Variables) -> Variables {
     let words = variables.get(OsStr::new(VARIABLE)).and_then(|marks| split_words(marks)).unwrap_or_default();
-    let mut originals = BTreeMap::new();
+    let mut originals = Variables::default();
     for [name, separator, put, replaced] in words.as_chunks().0 {
         let current = variables.get(name).map_or(&[][..], |value| value.as_encoded_bytes());
         let (put, replaced) = (put.as_encoded_bytes(), replaced.as_encoded_bytes());
@@ -22,7 +21,7 @@ pub(super) fn undo(variables: &Variables) -> BTreeMap<OsString, Option<OsString>
             Some(&separator) => restore_entries(current, separator, put, replaced),
             None => continue,
         };
-        originals.insert(name.clone(), (!original.is_empty()).then(|| os_string(original)));
+        originals.insert(name.clone(), os_string(original));
     }
     originals
 }

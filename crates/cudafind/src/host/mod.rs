@@ -18,13 +18,12 @@ pub(crate) use probe::{Defect, Fact, Probe};
 pub(crate) use variables::split_list;
 
 use crate::Target;
-use foldhash::HashMap;
-use std::collections::{BTreeMap, BTreeSet};
+use foldhash::{HashMap, HashSet};
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard};
 
-pub(crate) type Variables = BTreeMap<OsString, OsString>;
+pub(crate) type Variables = HashMap<OsString, OsString>;
 
 /// The names in a directory that passed a filter, sorted.
 pub(crate) type Listing = Arc<[OsString]>;
@@ -34,8 +33,8 @@ pub(crate) struct Host {
     /// A sysroot that holds every path examined.
     root: Option<PathBuf>,
     variables: Variables,
-    /// The values that variables had before `run` or `env` changed them.
-    unmarked: BTreeMap<OsString, Option<OsString>>,
+    /// The values that variables had before `run` or `env` changed them. Empty stands for unset.
+    unmarked: Variables,
     /// Whether the record is all there is.
     replaying: bool,
     record: Mutex<Record>,
@@ -44,14 +43,14 @@ pub(crate) struct Host {
 /// Keyed by `OsString`, because hashing a `Path` parses it.
 #[derive(Default)]
 pub(crate) struct Record {
-    pub variables: BTreeSet<String>,
+    pub variables: HashSet<String>,
     pub current_dir: Option<PathBuf>,
     pub nodes: HashMap<OsString, Node>,
     pub listings: HashMap<(OsString, std::borrow::Cow<'static, str>), Result<Listing, Defect>>,
     pub facts: HashMap<(OsString, String), Result<Arc<dyn Fact>, Defect>>,
     resolved: HashMap<OsString, paths::Resolved>,
     /// The hashes of all names in each directory that was listed, which spare asking for one that is not there.
-    names: HashMap<OsString, Vec<u64>>,
+    names: HashMap<OsString, HashSet<u64>>,
 }
 
 impl Host {

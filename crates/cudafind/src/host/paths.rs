@@ -137,12 +137,7 @@ impl Host {
         let Some(name) = path.file_name() else {
             return Ok((dir.parent().filter(|_| !is_root(&dir)).unwrap_or(&dir).into(), Node::Dir));
         };
-        if self
-            .record()
-            .names
-            .get(dir.as_os_str())
-            .is_some_and(|names| names.binary_search(&hash(name)).is_err())
-        {
+        if self.record().names.get(dir.as_os_str()).is_some_and(|names| !names.contains(&hash(name))) {
             return Err(Defect::Missing);
         }
         let entry = dir.join(name);
@@ -206,15 +201,14 @@ impl Host {
         if let Some(known) = self.record().listings.get(&key) {
             return known.clone();
         }
-        let mut hashes = Vec::new();
+        let mut hashes = foldhash::HashSet::default();
         let listing = if self.replaying {
             Ok(Listing::default())
         } else {
-            disk::list(&real, filter, |name| hashes.push(hash(name)))
+            disk::list(&real, filter, |name| _ = hashes.insert(hash(name)))
         };
         // Windows finds a name in any letter case.
         if listing.is_ok() && !self.replaying && !self.platform.is_windows() {
-            hashes.sort_unstable();
             self.record().names.insert(key.0.clone(), hashes);
         }
         self.record().listings.insert(key, listing.clone());

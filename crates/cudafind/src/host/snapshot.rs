@@ -122,7 +122,7 @@ impl Recording {
             ..Record::default()
         };
         let variables = self.variables.iter().map(|(name, value)| (decode(name), decode(value))).collect();
-        let locator = Host::assemble(self.platform, BTreeMap::new(), Record::default());
+        let locator = Host::assemble(self.platform, Default::default(), Record::default());
         for (dir, entries) in self.tree {
             let dir = locator.locate(decode(&dir)).unwrap_or_default();
             for (name, entry) in entries {

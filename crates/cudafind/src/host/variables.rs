@@ -10,7 +10,7 @@ impl Host {
     pub fn var(&self, name: &str) -> Option<&OsStr> {
         let actual = self.actual_var(name);
         match self.unmarked.get(OsStr::new(name)) {
-            Some(original) => original.as_deref().filter(|value| !is_blank(value)),
+            Some(original) => Some(original.as_os_str()).filter(|value| !is_blank(value)),
             None => actual,
         }
     }
@@ -40,11 +40,14 @@ impl Host {
     }
 
     pub fn names_starting_with(&self, prefix: &str) -> Vec<&str> {
-        self.variables
+        let mut names = self
+            .variables
             .keys()
             .filter_map(|name| name.to_str())
             .filter(|name| name.starts_with(prefix))
-            .collect()
+            .collect();
+        crate::order::sort_by_key(&mut names, |name| *name);
+        names
     }
 
     /// The absolute path that a variable holds.

@@ -1,10 +1,12 @@
 //! What an install holds, and which release it is.
 
 use super::{Install, Layout, enclosing_root, wheels};
+use crate::Lazy;
 use crate::catalog::{self, Kind, LIBRARIES, LibraryName, Numbering, Piece, Stamp, Tie, piece};
 use crate::evidence::records::{self, Package};
 use crate::evidence::{Evidence, Unusable, examine};
 use crate::host::Defect;
+use crate::order::sort_by_key;
 use crate::sources::nvcc;
 use crate::{Release, Target};
 use foldhash::HashSet;
@@ -49,12 +51,14 @@ impl Install {
         self.shape.site.is_some() || self.host.is_dir(self.root())
     }
 
-    fn examined(&self, piece: Piece, major: Option<u32>) -> impl Iterator<Item = Found> {
+    fn examined(&self, piece: Piece, major: Option<u32>) -> Lazy<'_, Found> {
         let is_ours = move |found: &Found| match (&found.evidence, self.shape.major) {
             (Ok(evidence), Some(major)) => evidence.allows_major(major) || !self.shares_directories(piece),
             _ => true,
         };
-        self.paths(piece, major).map(move |(path, file)| self.examine(piece, path, file)).filter(is_ours)
+        Box::new(
+            self.paths(piece, major).map(move |(path, file)| self.examine(piece, path, file)).filter(is_ours),
+        )
     }
 
     /// Whether an install of another major may have its files in the same place.
@@ -62,7 +66,7 @@ impl Install {
         piece.family.is_toolkit() && (self.layout() == Layout::Split || self.shape.prefixes.is_empty())
     }
 
-    fn paths(&self, piece: Piece, major: Option<u32>) -> impl Iterator<Item = (PathBuf, PathBuf)> {
+    fn paths(&self, piece: Piece, major: Option<u32>) -> Lazy<'_, (PathBuf, PathBuf)> {
         let name =
             if piece.kind == Kind::Shared { String::new() } else { piece.file_name(self.platform(piece)) };
         let mut seen = HashSet::default();
@@ -77,7 +81,7 @@ impl Install {
         let paths = paths.filter_map(move |(path, file)| {
             if piece.is("nvcc", Kind::Tool) { self.own_nvcc(path) } else { Some((path, file)) }
         });
-        paths.filter(move |(_, file)| self.host.real(file).map_or(true, |real| seen.insert(real)))
+        Box::new(paths.filter(move |(_, file)| self.host.real(file).map_or(true, |real| seen.insert(real))))
     }
 
     /// The path that runs and the program behind it, unless `entry` only leads to another install's.
@@ -110,7 +114,7 @@ impl Install {
         let mut ours: Vec<_> = parsed
             .filter(|(name, _)| name.piece == piece && name.windows == self.target.is_windows())
             .collect();
-        ours.sort_by_key(|(name, _)| {
+        sort_by_key(&mut ours, |(name, _)| {
             let version = name.version.as_ref();
             (
                 Reverse(version.map(|version| version.major())),
@@ -134,7 +138,7 @@ impl Install {
             });
         let witness = witness.filter(|(_, evidence)| evidence.release.is_some());
         let package = || witness.is_none().then(|| self.package(piece, &file)).flatten();
-        let mut evidence = examine(&self.host, &file, piece, self.platform(piece), package);
+        let mut evidence = examine(&self.host, &file, piece, self.platform(piece), &package);
         if let (Ok(evidence), Some((witness, beside))) = (&mut evidence, witness) {
             evidence.version = evidence.version.take().or(beside.version);
             evidence.inherit(
@@ -256,11 +260,13 @@ impl Install {
     }
 
     /// The main file of each toolkit family, healthy or not.
-    pub(crate) fn binaries(&self) -> impl Iterator<Item = (Piece, Found)> {
+    pub(crate) fn binaries(&self) -> Lazy<'_, (Piece, Found)> {
         let leads = catalog::families().filter(|family| family.is_toolkit()).map(|family| family.lead());
-        leads
-            .filter(|lead| is_binary(*lead))
-            .flat_map(|lead| self.examined(lead, None).map(move |found| (lead, found)))
+        Box::new(
+            leads
+                .filter(|lead| is_binary(*lead))
+                .flat_map(|lead| self.examined(lead, None).map(move |found| (lead, found))),
+        )
     }
 
     /// Whether it holds anything of a toolkit for the target. Headers and tools alone are not for any other target.

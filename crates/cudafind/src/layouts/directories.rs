@@ -2,6 +2,7 @@
 
 use super::{Install, Layout, wheels};
 use crate::Cpu;
+use crate::Lazy;
 use crate::catalog::{Kind, Piece, Tie};
 use crate::host::Filter;
 use std::path::{Path, PathBuf};
@@ -10,7 +11,7 @@ static RELEASES: Filter = Filter { name: "releases", keep: |name| name.parse::<c
 
 impl Install {
     /// The directories that may hold `piece`, best first. `major` picks among those that are named after one.
-    pub(crate) fn directories(&self, piece: Piece, major: Option<u32>) -> impl Iterator<Item = PathBuf> {
+    pub(crate) fn directories(&self, piece: Piece, major: Option<u32>) -> Lazy<'_, PathBuf> {
         let common =
             move || (0..self.directories.len()).flat_map(move |index| self.in_prefix(index, piece.kind));
         let own = move || {
@@ -34,7 +35,7 @@ impl Install {
                 || piece.family.name == "CCCL"
                 || !dir.as_os_str().as_encoded_bytes().ends_with(b"include/cccl")
         };
-        common().filter(is_for_it).cloned().chain(std::iter::once_with(own).flatten())
+        Box::new(common().filter(is_for_it).cloned().chain(std::iter::once_with(own).flatten()))
     }
 
     /// The directories of one prefix, without those that are links to an earlier one.

@@ -2,6 +2,7 @@
 
 use super::{Layout, Shape, tree};
 use crate::host::{Filter, Host};
+use crate::order::sort_by_key;
 use crate::text::file_name;
 use crate::{Target, Version};
 use std::cmp::Reverse;
@@ -29,7 +30,7 @@ pub(super) fn recognise(host: &Host, target: Target, root: &Path) -> Option<Vec<
     if let Some(named) = releases.iter().find(|release| release.file_name() == named) {
         releases = vec![named.clone()];
     } else if let Ok(default) = host.real(&sdk.join("cuda/bin")) {
-        releases.sort_by_key(|release| !default.starts_with(release));
+        sort_by_key(&mut releases, |release| !default.starts_with(release));
     }
     let shapes: Vec<_> = releases.iter().filter_map(|release| shape(host, target, sdk, release)).collect();
     (!shapes.is_empty()).then_some(shapes)
@@ -37,7 +38,7 @@ pub(super) fn recognise(host: &Host, target: Target, root: &Path) -> Option<Vec<
 
 fn newest_first(host: &Host, dir: &Path) -> Vec<PathBuf> {
     let mut children = host.children(dir, &NUMBERED);
-    children.sort_by_cached_key(|child| Reverse(Version::leading(&file_name(child))));
+    sort_by_key(&mut children, |child| Reverse(Version::leading(&file_name(child))));
     children
 }
 

@@ -5,6 +5,7 @@ use crate::catalog::{self, Numbering};
 use crate::evidence::profile::Profile;
 use crate::evidence::records::Package;
 use crate::host::{Filter, Host};
+use crate::order::sort_by_key;
 use crate::text::file_name;
 use crate::{Release, Target};
 use std::cmp::Reverse;
@@ -99,7 +100,7 @@ fn outputs(host: &Host, target: Target, lead: &Path, listed: Vec<PathBuf>) -> Sh
 fn archives(host: &Host, dir: &Path) -> Option<Vec<Shape>> {
     let with_package = |archive: PathBuf| Some((Package::from_directory(&archive)?, archive));
     let mut archives: Vec<_> = host.children(dir, &ARCHIVES).into_iter().filter_map(with_package).collect();
-    archives.sort_by_key(|(package, _)| Reverse(package.version.clone()));
+    sort_by_key(&mut archives, |(package, _)| Reverse(package.version.clone()));
     let release_of = |package: &Package| {
         let family = catalog::families()
             .find(|family| package.name.starts_with(family.packages.nvidia) && family.is_toolkit())?;

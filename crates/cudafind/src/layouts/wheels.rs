@@ -7,7 +7,6 @@ use crate::evidence::major_of_soname;
 use crate::host::{Filter, Host};
 use crate::sources::python;
 use crate::text::file_name;
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 /// The first major whose wheels share one directory and include nvcc.
@@ -65,14 +64,16 @@ pub(crate) fn in_site(host: &Host, site: &Path) -> Vec<Shape> {
     let separate: Vec<_> =
         parts.iter().filter(|part| family_of(&file_name(part)).is_some_and(Family::is_toolkit)).collect();
     // cu11 and cu12 wheels unpack into the same directories, so only their sonames tell them apart.
-    let majors: BTreeSet<u32> = ["cuda_runtime", "cuda_nvrtc", "cublas"]
+    let mut majors: Vec<u32> = ["cuda_runtime", "cuda_nvrtc", "cublas"]
         .iter()
         .filter(|part| separate.iter().any(|dir| dir.ends_with(part)))
         .flat_map(|part| ["lib", "bin"].map(|dir| nvidia.join(part).join(dir)))
         .flat_map(|dir| host.children(&dir, &LIBRARIES))
         .filter_map(|library| major_of_soname(&file_name(&library)))
         .collect();
-    shapes.extend(majors.iter().rev().map(|&major| shape(&nvidia, Vec::new(), Some(major))));
+    crate::order::sort_by_key(&mut majors, |major| std::cmp::Reverse(*major));
+    majors.dedup();
+    shapes.extend(majors.iter().map(|&major| shape(&nvidia, Vec::new(), Some(major))));
     // With no toolkit at all, cuDNN and its like may still be here to fill a gap.
     if majors.is_empty() && (!separate.is_empty() || shapes.is_empty()) {
         shapes.push(shape(&nvidia, Vec::new(), None));

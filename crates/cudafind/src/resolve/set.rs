@@ -4,6 +4,7 @@ use crate::catalog::{Family, HEADERS, Kind, LibraryName, Numbering, Piece, Query
 use crate::evidence::{Evidence, Unusable};
 use crate::finding::Finding;
 use crate::layouts::{Found, Install};
+use crate::order::sort_by_key;
 use crate::sources::{Lead, Stage};
 use crate::survey::{Loaded, Memo, Survey};
 use crate::text::file_name;
@@ -216,7 +217,7 @@ impl Set {
                 .partition(|lead| matches!(lead.stage, Stage::Packages | Stage::Loader));
             rest.extend(named.into_iter().chain(later));
             if family.tie == Tie::Standalone {
-                rest.sort_by_cached_key(|lead| {
+                sort_by_key(&mut rest, |lead| {
                     Reverse((lead.install.release(), Version::leading(&file_name(lead.install.root()))))
                 });
             }

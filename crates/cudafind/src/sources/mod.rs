@@ -9,6 +9,7 @@ pub(crate) mod variables;
 use crate::catalog::{Kind, LIBRARIES, piece};
 use crate::layouts::{Install, wheels};
 use crate::loader::Loader;
+use crate::order::sort_by_key;
 use crate::survey::Survey;
 use crate::text::file_name;
 use std::cmp::Reverse;
@@ -147,7 +148,7 @@ impl Survey {
                         .concat();
                 found.extend(self.nvccs_on_path("a later nvcc on PATH").flatten());
                 found.retain(|(install, _)| install.is_present());
-                found.sort_by_key(|(install, _)| Reverse(install.release()));
+                sort_by_key(&mut found, |(install, _)| Reverse(install.release()));
                 found
             }
         }

@@ -1,7 +1,6 @@
 //! A link-only `libcuda.so` for toolkits that have none. It is written directly, so it needs no compiler.
 
 use crate::Cpu;
-use std::collections::BTreeSet;
 use std::path::Path;
 
 const HEADERS: [&str; 5] = ["cuda.h", "cudaEGL.h", "cudaGL.h", "cudaProfiler.h", "cudaVDPAU.h"];
@@ -14,10 +13,12 @@ const SONAME: &str = "libcuda.so.1";
 /// The stub for the driver API that the headers in `include` declare.
 pub(super) fn generate(include: &Path, cpu: Cpu) -> Vec<u8> {
     let headers = HEADERS.iter().filter_map(|name| std::fs::read(include.join(name)).ok());
-    let mut names: BTreeSet<String> = PROFILER.map(str::to_owned).into();
+    let mut names: Vec<String> = PROFILER.map(str::to_owned).into();
     for header in headers {
         names.extend(String::from_utf8_lossy(&header).lines().flat_map(functions_in));
     }
+    crate::order::sort_by_key(&mut names, String::clone);
+    names.dedup();
     shared_library(&names, cpu)
 }
 
@@ -48,7 +49,7 @@ fn fields(fields: &[(usize, usize)]) -> Vec<u8> {
 }
 
 /// An ELF library in which every function returns `CUDA_ERROR_STUB_LIBRARY`, as NVIDIA's stub does.
-fn shared_library(names: &BTreeSet<String>, cpu: Cpu) -> Vec<u8> {
+fn shared_library(names: &[String], cpu: Cpu) -> Vec<u8> {
     const TEXT_SECTION: usize = 4;
     let (machine, flags, code): (_, _, &[u8]) = match cpu {
         Cpu::Aarch64 => (183, 0, b"\x40\x04\x80\x52\xc0\x03\x5f\xd6"),

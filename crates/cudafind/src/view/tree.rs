@@ -8,7 +8,7 @@ use super::plan::{Entry, Plan, VIEW_PATH, digest};
 use crate::layouts::view::MANIFEST;
 use crate::storage;
 use crate::text::{file_name, quote_word, split_words};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fs;
 use std::io::{self, Read};
@@ -102,10 +102,10 @@ fn fingerprint(path: &Path) -> Option<u64> {
 }
 
 /// A directory that a copied view must hold file by file.
-fn expanded(plan: &Plan) -> io::Result<BTreeMap<PathBuf, Entry>> {
+fn expanded(plan: &Plan) -> io::Result<Vec<(PathBuf, Entry)>> {
     let mut pending: Vec<(PathBuf, Entry)> =
         plan.entries.iter().map(|(path, entry)| (path.into(), entry.clone())).collect();
-    let mut entries = BTreeMap::new();
+    let mut entries = Vec::new();
     while let Some((path, entry)) = pending.pop() {
         match entry {
             Entry::Link(source) if plan.is_copied && source.is_dir() => {
@@ -114,7 +114,7 @@ fn expanded(plan: &Plan) -> io::Result<BTreeMap<PathBuf, Entry>> {
                     pending.push((path.join(child.file_name()), Entry::Link(child.path())));
                 }
             }
-            entry => drop(entries.insert(path, entry)),
+            entry => entries.push((path, entry)),
         }
     }
     Ok(entries)
@@ -172,11 +172,10 @@ fn stage(plan: &Plan, staged: &Path, top: &Path, heading: &str) -> io::Result<BT
     let mut dirs = fs::DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut dirs, 0o755);
-    for dir in entries.keys().filter_map(|path| path.parent()).collect::<BTreeSet<_>>() {
-        dirs.recursive(true).create(staged.join(dir))?;
-    }
+    dirs.recursive(true);
     let mut made = BTreeMap::new();
     for (path, entry) in entries {
+        dirs.create(staged.join(path.parent().unwrap_or(&path)))?;
         create(&entry, &staged.join(&path), top, plan.is_copied)?;
         made.extend(fingerprint(&staged.join(&path)).map(|fingerprint| (path, fingerprint)));
     }

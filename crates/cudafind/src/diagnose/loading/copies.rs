@@ -87,7 +87,7 @@ impl Verdicts<'_> {
 
     fn version(&self, wanted: Wanted, library: &Path) -> String {
         let survey = self.linker.survey;
-        let evidence = examine(&survey.host, library, wanted.piece, survey.target, || None).ok();
+        let evidence = examine(&survey.host, library, wanted.piece, survey.target, &|| None).ok();
         evidence.and_then(|evidence| evidence.version).map(|version| version.to_string()).unwrap_or_default()
     }
 
