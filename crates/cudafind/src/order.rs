@@ -12,6 +12,9 @@ fn sorted_indices(len: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> Vec
 
 /// A stable sort that works out each key once.
 pub(crate) fn sort_by_key<T, K: Ord>(items: &mut Vec<T>, key: impl Fn(&T) -> K) {
+    if items.len() < 2 {
+        return;
+    }
     let (mut keys, mut unsorted) = (Vec::new(), Vec::new());
     for item in std::mem::take(items) {
         keys.push(key(&item));

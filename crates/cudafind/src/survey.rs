@@ -60,6 +60,7 @@ pub(crate) struct Survey {
     installs: Memo<(PathBuf, Option<u32>), Arc<Install>>,
     identified: Memo<PathBuf, Vec<Arc<Install>>>,
     holders: Memo<(&'static str, Option<u32>), Arc<[Lead]>>,
+    driver_libraries: Memo<&'static str, Option<Artifact>>,
     everything: OnceLock<Vec<Lead>>,
     search_path: OnceLock<Vec<PathBuf>>,
     python: OnceLock<Python>,
@@ -78,6 +79,7 @@ impl Survey {
             installs: Memo::default(),
             identified: Memo::default(),
             holders: Memo::default(),
+            driver_libraries: Memo::default(),
             everything: OnceLock::new(),
             search_path: OnceLock::new(),
             python: OnceLock::new(),
@@ -146,6 +148,10 @@ impl Survey {
     }
 
     pub fn driver_library(&self, piece: Piece) -> Option<Artifact> {
+        self.driver_libraries.get(piece.component.name, || self.find_driver_library(piece))
+    }
+
+    fn find_driver_library(&self, piece: Piece) -> Option<Artifact> {
         let is_it =
             |path: &&PathBuf| LibraryName::parse(&file_name(path)).is_some_and(|name| name.piece == piece);
         let mut loaded = self.options.loaded.iter().filter(|_| self.is_for_run()).filter(is_it);

@@ -122,7 +122,8 @@ impl Set {
         if !is_follower || family.tie == Tie::Release {
             return None;
         }
-        let lead = self.pick(source, family.lead(), &mut Vec::new())?;
+        let picked = self.pick(source, family.lead());
+        let lead = picked.found.as_ref()?;
         if piece.is("nvrtc-builtins", Kind::Shared) {
             // NVRTC opens its builtins by this exact name.
             let release = lead.release.filter(|release| *release >= Release::new(11, 1))?;

@@ -154,7 +154,7 @@ fn shortfalls(set: &Set) -> Shortfalls {
 
 /// Its own nvcc, with its own headers. Only a cross build takes its compiler from elsewhere as a matter of course.
 fn has_working_compiler(set: &Set) -> bool {
-    let own = |name, kind| set.pick(&set.anchor, piece(name, kind), &mut Vec::new()).is_some();
+    let own = |name, kind| set.pick(&set.anchor, piece(name, kind)).found.is_some();
     if set.survey.is_cross() {
         return set.get("nvcc", Kind::Tool).is_some();
     }

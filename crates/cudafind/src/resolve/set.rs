@@ -56,7 +56,8 @@ pub(crate) struct Set {
     /// Packages that could not anchor the toolkit, but whose libraries still come first.
     pub(super) packages: Option<Lead>,
     providers: Memo<&'static str, Arc<Search<Lead>>>,
-    artifacts: Memo<(&'static str, Kind), Arc<Search<Artifact>>>,
+    /// By the install's address and the piece.
+    picks: Memo<(usize, &'static str, Kind), Arc<Search<Artifact>>>,
 }
 
 impl Set {
@@ -90,7 +91,7 @@ impl Set {
             .or_else(own_compiler)
             .or_else(borrowed)
             .or_else(|| install.release().filter(fits));
-        let (providers, artifacts) = Default::default();
+        let (providers, picks) = Default::default();
         Self {
             survey: survey.clone(),
             anchor: anchor.clone(),
@@ -98,7 +99,7 @@ impl Set {
             major,
             packages: None,
             providers,
-            artifacts,
+            picks,
         }
     }
 
@@ -138,15 +139,18 @@ impl Set {
     }
 
     pub fn lookup(&self, piece: Piece) -> Arc<Search<Artifact>> {
-        self.artifacts.get(piece.id(), || {
-            if piece.family.tie == Tie::Driver {
-                return Arc::new(Search { found: self.survey.driver_library(piece), refused: Vec::new() });
+        if piece.family.tie == Tie::Driver {
+            return Arc::new(Search { found: self.survey.driver_library(piece), refused: Vec::new() });
+        }
+        let provider = self.provider(piece.family);
+        match provider.found.as_ref().map(|source| self.pick(source, piece)) {
+            Some(picked) if provider.refused.is_empty() => picked,
+            picked => {
+                let own = picked.iter().flat_map(|picked| &picked.refused);
+                let refused = provider.refused.iter().chain(own).cloned().collect();
+                Arc::new(Search { found: picked.and_then(|picked| picked.found.clone()), refused })
             }
-            let provider = self.provider(piece.family);
-            let mut refused = provider.refused.clone();
-            let found = provider.found.as_ref().and_then(|lead| self.pick(lead, piece, &mut refused));
-            Arc::new(Search { found, refused })
-        })
+        }
     }
 
     pub fn may_have(&self, family: &'static Family) -> bool {
@@ -159,31 +163,33 @@ impl Set {
             let lead = family.lead();
             let (mut refused, mut partial, mut without_lead) = (Vec::new(), None, None);
             for source in self.sources(family) {
-                let earlier = refused.len();
-                if self.pick(&source, lead, &mut refused).is_some() {
-                    let mut siblings = lead.siblings();
+                let mut has = |piece| {
+                    let picked = self.pick(&source, piece);
+                    refused.extend_from_slice(&picked.refused);
+                    picked.found.is_some()
+                };
+                if has(lead) {
                     let is_loaded =
                         self.loaded(lead).is_some_and(|library| library.install.is(&source.install));
-                    if is_loaded
-                        || siblings.all(|sibling| self.pick(&source, sibling, &mut refused).is_some())
-                    {
+                    if is_loaded || lead.siblings().all(has) {
                         return Arc::new(Search { found: Some(source), refused });
                     }
                     partial.get_or_insert(source);
-                    continue;
-                }
-                // Headers that do not tell their release share the fate of the library beside them.
-                let is_ruled_out = family.numbering != Numbering::Release
-                    && refused[earlier..].iter().any(|refused| matches!(refused.why, Refusal::Rule(_)));
-                if without_lead.is_none() && !is_ruled_out {
-                    let mut others = family.main_pieces().filter(|piece| *piece != lead);
-                    without_lead = others
-                        .any(|piece| self.pick(&source, piece, &mut Vec::new()).is_some())
-                        .then_some(source);
+                } else if without_lead.is_none() && self.has_rest_of(&source, family) {
+                    without_lead = Some(source);
                 }
             }
             Arc::new(Search { found: partial.or(without_lead), refused })
         })
+    }
+
+    /// Whether `source` has something else of a family whose lead it cannot give.
+    fn has_rest_of(&self, source: &Lead, family: &'static Family) -> bool {
+        let breaks_rule = |refused: &Refused| matches!(refused.why, Refusal::Rule(_));
+        // Headers that do not tell their release share the fate of the library beside them.
+        let is_ruled_out = family.numbering != Numbering::Release
+            && self.pick(source, family.lead()).refused.iter().any(breaks_rule);
+        !is_ruled_out && family.main_pieces().any(|piece| self.pick(source, piece).found.is_some())
     }
 
     /// The installs to try for `family`, in order. Others are looked for only once the first ones have failed.
@@ -257,28 +263,25 @@ impl Set {
     }
 
     /// The first file of `source` that may be `piece` in this toolkit.
-    pub(super) fn pick(&self, source: &Lead, piece: Piece, refused: &mut Vec<Refused>) -> Option<Artifact> {
-        let earlier = refused.len();
-        for (found, verdict) in self.candidates(source, piece) {
-            match verdict {
-                Ok(evidence) => {
-                    // A copy for another release or processor beside the right one is no fault.
-                    let mut beside = refused.split_off(earlier);
-                    beside.retain(|refused| matches!(refused.why, Refusal::Unusable(Unusable::Damaged(_))));
-                    refused.append(&mut beside);
-                    return Some(Artifact::new(
-                        piece,
-                        found.path,
-                        found.file,
-                        evidence,
-                        Some(source.install.clone()),
-                    ));
-                }
-                Err(why) => {
-                    refused.push(Refused { piece, install: source.install.clone(), file: found.file, why })
+    pub(super) fn pick(&self, source: &Lead, piece: Piece) -> Arc<Search<Artifact>> {
+        let (name, kind) = piece.id();
+        self.picks.get((Arc::as_ptr(&source.install).addr(), name, kind), || {
+            let mut refused: Vec<Refused> = Vec::new();
+            for (found, verdict) in self.candidates(source, piece) {
+                let install = source.install.clone();
+                match verdict {
+                    Ok(evidence) => {
+                        // A copy for another release or processor beside the right one is no fault.
+                        refused
+                            .retain(|refused| matches!(refused.why, Refusal::Unusable(Unusable::Damaged(_))));
+                        let found =
+                            Some(Artifact::new(piece, found.path, found.file, evidence, Some(install)));
+                        return Arc::new(Search { found, refused });
+                    }
+                    Err(why) => refused.push(Refused { piece, install, file: found.file, why }),
                 }
             }
-        }
-        None
+            Arc::new(Search { found: None, refused })
+        })
     }
 }
