@@ -155,7 +155,9 @@ fn shadowed(
     {
         return None;
     }
-    let theirs = examine(host, &taken.0, cuda_library(name)?.piece, survey.target, &|| None).ok()?;
+    let piece = cuda_library(name)?.piece;
+    let mut theirs = examine(host, &taken.0, piece, survey.target, &|| None).ok()?;
+    theirs.consult_device_code(host, &taken.0, piece);
     let is_other_major = library.facts.major().is_some_and(|major| !theirs.allows_major(major));
     // Patch numbers differ within a healthy release, and add no functions.
     let order = theirs

@@ -33,8 +33,9 @@ impl Probe for CompilerVersion {
                 && text.get(version.to_string().len()) == Some(&0))
             .then_some(version)
         };
-        Ok(elf
-            .section(".rodata")
-            .and_then(|constants| constants.first(2 << 20).search(b"\0", 0, whole_string)))
+        let first = |constants: Bytes| {
+            whole_string(&constants.read(0, 40)).or_else(|| constants.search(b"\0", 0, whole_string))
+        };
+        Ok(elf.section(".rodata").and_then(|constants| first(constants.first(2 << 20))))
     }
 }

@@ -96,8 +96,11 @@ impl Evidence {
 
     /// Takes the major of the toolkit that compiled a library's kernels. That is slow to read and may be older than
     /// the library's own, so it counts for least.
-    pub fn consult_device_code(&mut self, host: &Host, file: &Path) {
-        let stamp = Stamp::DeviceCodeMajor;
+    pub fn consult_device_code(&mut self, host: &Host, file: &Path, piece: Piece) {
+        let stamp = piece.component.stamp;
+        if self.major().is_some() || piece.kind != Kind::Shared || stamp != Stamp::DeviceCodeMajor {
+            return;
+        }
         let built_for = host.probe(file, Identify(stamp)).ok().and_then(|binary| binary.built_for);
         self.offer_major(built_for.map(|release| release.major), stamp.described());
     }

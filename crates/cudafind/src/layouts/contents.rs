@@ -2,7 +2,7 @@
 
 use super::{Install, Layout, enclosing_root, wheels};
 use crate::Lazy;
-use crate::catalog::{self, Kind, LIBRARIES, LibraryName, Numbering, Piece, Stamp, Tie, piece};
+use crate::catalog::{self, Kind, LIBRARIES, LibraryName, Numbering, Piece, Tie, piece};
 use crate::evidence::records::{self, Package};
 use crate::evidence::{Evidence, Unusable, examine};
 use crate::host::Defect;
@@ -167,13 +167,9 @@ impl Install {
             && evidence.release.is_none()
             && !matches!(piece.family.tie, Tie::Free | Tie::Driver)
         {
-            let has_kernels = piece.kind == Kind::Shared && piece.component.stamp == Stamp::DeviceCodeMajor;
             // A toolkit's own library is of its install's release. One released apart may have been copied in.
-            if has_kernels
-                && evidence.major().is_none()
-                && (piece.family.tie == Tie::Addon || self.release().is_none())
-            {
-                evidence.consult_device_code(&self.host, &found.file);
+            if piece.family.tie == Tie::Addon || self.release().is_none() {
+                evidence.consult_device_code(&self.host, &found.file, piece);
             }
             evidence.inherit(self.release(), self.major(), "its install");
         }
