@@ -6,6 +6,7 @@ use crate::commands::{
 use clap::builder::FalseyValueParser;
 use clap::{Args, Parser, Subcommand};
 use cudafind::{Error, Machine, Purpose, Request};
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 const EXAMPLES: &str = "\
@@ -95,6 +96,32 @@ pub struct Options {
     pub json: bool,
     #[arg(skip)]
     pub base: Request,
+}
+
+/// The options in front of the subcommand.
+#[derive(Parser)]
+struct Leading {
+    #[command(flatten)]
+    options: Options,
+    #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+    _rest: Vec<OsString>,
+}
+
+impl Arguments {
+    pub fn read(words: Vec<OsString>) -> Result<Self, clap::Error> {
+        let mut arguments = Self::try_parse_from(&words)?;
+        let Options { require, gpu, .. } = &mut arguments.options;
+        // clap lets a list after the subcommand replace the one in front of it.
+        if !(require.is_empty() && gpu.is_empty()) {
+            let leading = Leading::try_parse_from(words)?.options;
+            for (list, leading) in [(require, leading.require), (gpu, leading.gpu)] {
+                if *list != leading {
+                    list.splice(..0, leading);
+                }
+            }
+        }
+        Ok(arguments)
+    }
 }
 
 impl Options {

@@ -5,7 +5,6 @@ mod commands;
 mod report;
 
 use arguments::{Arguments, Command};
-use clap::Parser;
 use report::Report;
 use std::ffi::OsString;
 
@@ -16,7 +15,7 @@ pub fn main(words: Vec<OsString>) -> u8 {
 
 /// The same, with the command line's options added to `base`.
 pub fn main_from(base: cudafind::Request, words: Vec<OsString>) -> u8 {
-    let Arguments { command, mut options } = match Arguments::try_parse_from(words) {
+    let Arguments { command, mut options } = match Arguments::read(words) {
         Ok(arguments) => arguments,
         Err(usage) => {
             // A closed pipe is the reader's choice.

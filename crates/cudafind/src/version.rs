@@ -188,6 +188,14 @@ impl Spec {
         })
     }
 
+    /// Whether `oldest` or any later release is in the range.
+    pub(crate) fn allows_from(&self, oldest: Release) -> bool {
+        let next = self.0.iter().map(|bound| bound.major.saturating_add(1));
+        let majors = self.0.iter().map(|bound| bound.major).chain(next).chain([oldest.major]);
+        let mut releases = majors.flat_map(|major| (0..20).map(move |minor| Release::new(major, minor)));
+        releases.any(|release| release >= oldest && self.allows(release))
+    }
+
     /// Whether every release of `major` is in the range.
     pub(crate) fn allows_major(&self, major: u32) -> bool {
         (0..20).all(|minor| self.allows(Release::new(major, minor)))

@@ -116,6 +116,17 @@ fn a_requirement_passes_over_toolkits_that_lack_it() {
         sandbox.run("show --require cufft").fails(),
         &["no-toolkit", "has no cufft", "--with cufft"],
     );
+    assert_mentions(sandbox.run("--require cufft show --require cublas").fails(), &["with cufft, cublas"]);
+}
+
+#[test]
+fn a_release_too_old_to_install_gets_another_fix() {
+    let sandbox = Sandbox::rooted();
+    for (spec, fix) in
+        [("11.8", "cuda-toolkit-archive"), ("<12", "cuda-toolkit-archive"), (">11", "cudafind install '>11'")]
+    {
+        assert_mentions(sandbox.run(&format!("show --cuda {spec}")).fails(), &[fix]);
+    }
 }
 
 #[test]

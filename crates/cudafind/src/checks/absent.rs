@@ -70,7 +70,7 @@ pub(crate) fn missing(set: &Set, query: &Query) -> Finding {
         _ if family.tie == Tie::Driver => return with_refused_drivers(&set.survey, piece),
         _ if let Some(major) = wanted_major => {
             finding(format!("{name} needs CUDA {major}, and the toolkit is{release}"))
-                .fix(format!("cudafind install {major} --with {}", query.name()))
+                .fix(fixes::own_install(major.to_string().parse::<crate::Spec>().ok(), &[query.name()]))
         }
         (Some(ours), Some((gone, successor)), _) if ours >= gone => {
             finding(format!("{} was removed in CUDA {gone}", family.name)).fix(format!("use {successor}"))

@@ -1,5 +1,6 @@
 //! The commands that supply or repair a component, in the words of each layout's package manager.
 
+use crate::catalog::releases::OLDEST_INSTALLABLE;
 use crate::catalog::{self, Family, Kind, Numbering, Tie};
 use crate::evidence::records;
 use crate::evidence::settings::Setting;
@@ -8,7 +9,7 @@ use crate::layouts::{Install, Layout, wheels};
 use crate::resolve::Set;
 use crate::survey::Survey;
 use crate::text::pasteable;
-use crate::{Release, storage};
+use crate::{Release, Spec, storage};
 use std::path::Path;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -44,14 +45,18 @@ impl Distro {
     }
 }
 
-/// `cudafind install` for this release, which needs no root and suits any layout.
-pub(crate) fn own_install(set: &Set, with: &[&str]) -> String {
-    own_install_of(set.release, with)
-}
-
-fn own_install_of(release: Option<Release>, with: &[&str]) -> String {
-    let release = release.map(|release| format!(" {release}")).unwrap_or_default();
-    format!("cudafind install{release}{}{}", if with.is_empty() { "" } else { " --with " }, with.join(","))
+/// `cudafind install`, which needs no root and suits any layout, unless the releases are too old for it.
+pub(crate) fn own_install(wanted: Option<impl Into<Spec>>, with: &[&str]) -> String {
+    let with = if with.is_empty() { String::new() } else { format!(" --with {}", with.join(",")) };
+    match wanted.map(Into::into) {
+        None => format!("cudafind install{with}"),
+        Some(spec) if spec.allows_from(OLDEST_INSTALLABLE) => {
+            format!("cudafind install {}{with}", pasteable(spec.to_string()))
+        }
+        Some(spec) => {
+            format!("install all of CUDA {spec} from https://developer.nvidia.com/cuda-toolkit-archive")
+        }
+    }
 }
 
 pub(crate) fn supply(set: &Set, install: &Install, family: &Family, kind: Kind) -> String {
@@ -181,12 +186,14 @@ struct Order<'a> {
 impl Order<'_> {
     fn command(&self, family: &Family, kind: Kind) -> String {
         let with = [family.members[0].name];
-        let with: &[&str] =
-            if matches!(family.tie, Tie::Compiler | Tie::AfterCompiler | Tie::Release | Tie::DriverStub) {
-                &[]
-            } else {
-                &with
-            };
+        let with: &[&str] = if matches!(
+            family.tie,
+            Tie::Compiler | Tie::AfterCompiler | Tie::Release | Tie::Archive | Tie::DriverStub
+        ) {
+            &[]
+        } else {
+            &with
+        };
         let is_ours = self
             .install
             .root()
@@ -195,7 +202,7 @@ impl Order<'_> {
             .any(|dir| self.host.is_file(&dir.join(storage::INSTALL_MARKER)));
         let command = match self.install.layout() {
             _ if is_ours && self.again => {
-                return format!("cudafind cache clean --installs && {}", own_install_of(self.release, with));
+                return format!("cudafind cache clean --installs && {}", own_install(self.release, with));
             }
             _ if is_ours => None,
             Layout::Wheels if family.tie == Tie::DriverStub => {
@@ -212,7 +219,7 @@ impl Order<'_> {
             )),
             Layout::HpcSdk | Layout::Split => None,
         };
-        command.unwrap_or_else(|| own_install_of(self.release, with))
+        command.unwrap_or_else(|| own_install(self.release, with))
     }
 
     fn pip(&self, family: &Family, kind: Kind) -> Option<String> {

@@ -60,13 +60,10 @@ pub(crate) fn without_toolkit(survey: &Survey, selection: &Selection) -> Vec<Fin
             finding.row("", format!("the loader's path, {defaults}"))
         }
     };
-    let spec =
-        options.cuda.as_ref().map(|spec| format!(" {}", pasteable(spec.to_string()))).unwrap_or_default();
-    let with = if names.is_empty() { String::new() } else { format!(" --with {}", names.join(",")) };
     let fix = if options.toolkit.is_some() {
         "cudafind list".to_owned()
     } else {
-        format!("cudafind install{spec}{with}")
+        fixes::own_install(options.cuda.clone(), &names)
     };
 
     let mut findings = survey.variables().findings.clone();
@@ -154,7 +151,7 @@ fn without_profile(set: &Set, label: &str, lost: &Path, fix: impl FnOnce(&Path) 
     let finding = Finding::warning(Code::NvccBroken, summary).file(label, lost, "");
     match set.get("nvcc", Kind::Tool) {
         Some(working) => finding.file("works", &working.path, "selected").fix(fix(&working.path)),
-        None => Finding { severity: Severity::Error, ..finding }.fix(fixes::own_install(set, &[])),
+        None => Finding { severity: Severity::Error, ..finding }.fix(fixes::own_install(set.release, &[])),
     }
 }
 
@@ -205,7 +202,7 @@ fn nvcc_on_path(set: &Set) -> Vec<Finding> {
         Some(ours) => finding.file(source, &ours.path, selected).fix(fix(&ours.path)),
         None => finding
             .file(source, set.anchor.install.root(), selected + ", has no nvcc")
-            .fix(fixes::own_install(set, &[])),
+            .fix(fixes::own_install(set.release, &[])),
     });
     findings
 }

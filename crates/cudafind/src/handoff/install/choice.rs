@@ -1,19 +1,16 @@
 //! Which releases may be installed.
 
-use crate::catalog::releases;
+use crate::catalog::releases::{self, OLDEST_INSTALLABLE};
 use crate::layouts::wheels::FIRST_MERGED;
 use crate::survey::Survey;
 use crate::{Arch, Error, Release, Spec};
-
-/// conda-forge has no nvcc before this.
-const OLDEST_WITH_COMPILER: Release = Release::new(12, 0);
 
 /// Stands for "no upper bound": the package index knows which releases exist.
 pub(super) const LAST_MAJOR: u32 = 29;
 
 /// The releases that have been made with a compiler that can be installed, or may yet be.
 fn possible() -> impl Iterator<Item = Release> {
-    let all = (OLDEST_WITH_COMPILER.major..=LAST_MAJOR)
+    let all = (OLDEST_INSTALLABLE.major..=LAST_MAJOR)
         .flat_map(|major| (0..20).map(move |minor| Release::new(major, minor)));
     all.filter(|release| release.major >= FIRST_MERGED || releases::driver_branch(*release).is_some())
 }
@@ -43,7 +40,7 @@ pub(super) fn allowed(survey: &Survey, asked: Option<&Spec>, gpus: &[Arch]) -> R
         limits.extend(torch.map(|major| format!("a PyTorch for CUDA {major}")));
         let wanted = asked.map_or_else(|| format!("suits {}", limits.join(" and ")), |spec| format!("is {spec}"));
         Error::failed(format!(
-            "no release that can be installed {wanted}: no wheel or conda-forge package has an nvcc older than {OLDEST_WITH_COMPILER}, \
+            "no release that can be installed {wanted}: no wheel or conda-forge package has an nvcc older than {OLDEST_INSTALLABLE}, \
              so take one from your distribution or from NVIDIA's installer"
         ))
     })
