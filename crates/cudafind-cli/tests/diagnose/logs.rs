@@ -37,6 +37,7 @@ fn a_log_gives_the_same_answer_however_it_was_saved() {
         utf16(&format!("\u{feff}{coloured}"), u16::to_be_bytes),
         utf16(&text, u16::to_le_bytes),
         coloured.into_bytes(),
+        text.replace(' ', "\u{a0}").into_bytes(),
         [b"\x80\xff\x1b", text.trim_end().as_bytes()].concat(),
     ];
     sandbox.write("log", &text);

@@ -97,7 +97,7 @@ fn is_harmless(set: &Set, Refused { piece, install, file, .. }: &Refused) -> boo
     let tie = piece.family.tie;
     // The compiler's wheels often serve only a JIT, and are then of any minor.
     let is_for_compiling = matches!(tie, Tie::Compiler | Tie::AfterCompiler | Tie::WithCompiler)
-        || matches!(piece.component.name, "crt" | "cccl" | "culibos");
+        || matches!(piece.component.name, "crt" | "culibos");
     if is_for_compiling && (set.survey.is_for_run() || !install.has(self::piece("nvcc", Kind::Tool))) {
         return true;
     }

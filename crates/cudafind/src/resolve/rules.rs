@@ -55,6 +55,8 @@ impl Set {
         }
         let has_compiler = || self.get("nvcc", Kind::Tool).is_some();
         let (fits, reason): (fn(&Release, &Release) -> bool, _) = match family.tie {
+            // CCCL's files name no release, so within an install there is nothing to compare.
+            Tie::Release if is_own && family.numbering == Numbering::Unrelated => return None,
             Tie::Compiler | Tie::Release | Tie::Archive => {
                 (Release::eq, "the compiler, its headers and the runtime share one release")
             }

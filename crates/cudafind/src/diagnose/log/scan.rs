@@ -3,7 +3,7 @@
 use super::pattern::Pattern;
 use super::phrases::Phrases;
 use super::signatures::{SIGNATURES, Signature};
-use memchr::{memchr, memchr_iter, memchr2, memrchr};
+use memchr::{memchr, memchr_iter, memchr2, memchr3, memrchr};
 use std::collections::{BTreeSet, HashSet};
 use std::io::{self, Read};
 use std::sync::LazyLock;
@@ -18,6 +18,7 @@ const MAX_SUBJECTS: usize = 6;
 
 const MAX_SEEN: usize = 4096;
 const ESCAPE: u8 = 0x1b;
+const NO_BREAK_SPACE: &[u8] = "\u{a0}".as_bytes();
 
 /// The first line that shows one signature about one subject.
 pub(super) struct Sighting {
@@ -67,8 +68,9 @@ pub(super) fn scan(mut log: impl Read) -> io::Result<Scan> {
 }
 
 /// Removes terminal escapes, and the NULs of UTF-16 that has no byte-order mark or was appended to other text.
+/// The no-break spaces of a log copied from a web page become spaces.
 fn without_decoration(text: &mut [u8]) -> &[u8] {
-    let Some(first) = memchr2(0, ESCAPE, text) else { return text };
+    let Some(first) = memchr3(0, ESCAPE, NO_BREAK_SPACE[0], text) else { return text };
     let mut length = text.len();
     if memchr(0, &text[first..]).is_some() {
         length = first;
@@ -80,10 +82,19 @@ fn without_decoration(text: &mut [u8]) -> &[u8] {
     let text = &mut text[..length];
     let (mut read, mut written) = (0, 0);
     while read < text.len() {
-        let plain = memchr(ESCAPE, &text[read..]).unwrap_or(text.len() - read);
+        let rest = &text[read..];
+        let mut marks = memchr::memchr2_iter(ESCAPE, NO_BREAK_SPACE[0], rest);
+        let plain = marks
+            .find(|&at| rest[at] == ESCAPE || rest[at..].starts_with(NO_BREAK_SPACE))
+            .unwrap_or(rest.len());
         text.copy_within(read..read + plain, written);
-        written += plain;
-        read += plain + escape_length(&text[read + plain..]);
+        (read, written) = (read + plain, written + plain);
+        if text[read..].starts_with(NO_BREAK_SPACE) {
+            text[written] = b' ';
+            (read, written) = (read + NO_BREAK_SPACE.len(), written + 1);
+        } else {
+            read += escape_length(&text[read..]);
+        }
     }
     &text[..written]
 }
