@@ -8,6 +8,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+from budgets import budgets
 from machines import CACHE, CUDAFIND, REPOSITORY, Machine, large, real_machines, site_of
 
 FOUR_LOOKUPS = """
@@ -130,6 +131,7 @@ def main() -> None:
             for name, ours, theirs, goal in beside_peers(work, venv)
         )
         print_table(["", "Ours, ms", "Peer, ms", "Ratio", "Goal"], rows)
+        print_table(["", "Measured", "Budget"], budgets(work, venv))
         if options.machines:
             machines = [*real_machines(work), ("large", large(work, 1)), ("large x 10", large(work, 10))]
             heading = ["ms", *(f"`{command}`" for command in COMMANDS), "Python", "build.rs", "peak MB"]
