@@ -12,3 +12,4 @@ mod host_compiler;
 mod loader;
 mod logs;
 mod packages;
+mod repairs;

@@ -1,6 +1,6 @@
 //! `install` and `--install`: which release is asked for, and what a real one leaves.
 
-use crate::support::{Sandbox, assert_mentions, real};
+use crate::support::{Sandbox, assert_mentions};
 
 /// The command line that the package manager is given.
 fn asked_for(sandbox: &Sandbox, words: &str) -> String {
@@ -71,23 +71,10 @@ fn assert_installs(sandbox: &Sandbox, release: &str) {
 
 #[test]
 fn wheels_are_really_installed_and_then_found() {
-    let uv = real::install("uv");
-    let sandbox = Sandbox::new().with_registries().first_on_path(uv.join("bin"));
-    assert_installs(
-        &sandbox.with("UV_CACHE_DIR", uv.with_file_name("uv-cache")).with("UV_SYSTEM_CERTS", "1"),
-        "13.0",
-    );
+    assert_installs(&Sandbox::new().with_uv(), "13.0");
 }
 
 #[test]
 fn conda_packages_are_really_installed_and_then_found() {
-    let sandbox = Sandbox::new().with_registries();
-    let on_path = std::env::split_paths(&std::env::var_os("PATH").unwrap())
-        .map(|dir| dir.join("micromamba"))
-        .find(|path| path.exists());
-    let sandbox = sandbox.with("MAMBA_EXE", on_path.expect("micromamba is on PATH"));
-    assert_installs(
-        &sandbox.with("CONDA_PKGS_DIRS", real::install("uv").with_file_name("mamba").join("pkgs")),
-        "12.4",
-    );
+    assert_installs(&Sandbox::new().with_micromamba(), "12.4");
 }

@@ -101,6 +101,21 @@ impl Sandbox {
         self.with_tools()
     }
 
+    pub fn with_uv(&self) -> Self {
+        let uv = install("uv");
+        let sandbox = self.with_registries().first_on_path(uv.join("bin"));
+        sandbox.with("UV_CACHE_DIR", uv.with_file_name("uv-cache")).with("UV_SYSTEM_CERTS", "1")
+    }
+
+    pub fn with_micromamba(&self) -> Self {
+        let on_path = std::env::split_paths(&std::env::var_os("PATH").unwrap())
+            .map(|dir| dir.join("micromamba"))
+            .find(|path| path.exists());
+        let link = self.link("mamba/micromamba", on_path.expect("micromamba is on PATH"));
+        let sandbox = self.with_registries().first_on_path(self.path("mamba")).with("MAMBA_EXE", link);
+        sandbox.with("CONDA_PKGS_DIRS", install("uv").with_file_name("mamba").join("pkgs"))
+    }
+
     /// With this process's Cargo, and the settings by which it and pip reach their registries.
     pub fn with_registries(&self) -> Self {
         let home = PathBuf::from(std::env::var_os("HOME").unwrap());
