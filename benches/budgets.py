@@ -17,7 +17,7 @@ print(min(timeit.repeat("find('nvcc')", globals={"find": cudafind.find}, number=
 
 BUILD_LOG = """\
 [ 42%] Building CUDA object src/CMakeFiles/solver.dir/kernels/reduce_{0}.cu.o
-/usr/local/cuda/bin/nvcc -I/work/include -O3 -gencode arch=compute_90,code=sm_90 -c reduce_{0}.cu
+/usr/local/cuda/bin/nvcc -Iinclude -O3 -gencode arch=compute_90,code=sm_90 -c reduce_{0}.cu
 reduce_{0}.cu(17): warning #177-D: variable "offset" was declared but never referenced
 """
 

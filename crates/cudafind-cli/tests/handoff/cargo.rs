@@ -51,7 +51,7 @@ fn the_example_crate_links_either_way_and_follows_the_toolkit() {
         &["compiled with 11080"],
     );
     assert_mentions(
-        example(&sandbox.with("CUDAFIND_CUDA", "9"), "").fails(),
-        &["error[no-toolkit]", "fix: cudafind install"],
+        example(&sandbox.with("CUDAFIND_CUDA", "12.1"), "").fails(),
+        &["error[no-toolkit]", "fix: cudafind install 12.1"],
     );
 }
