@@ -129,6 +129,12 @@ pub fn say(text: &str) {
     }
 }
 
+/// One table of `--explain`.
+pub fn say_table(heading: &str, rows: &[Vec<String>]) {
+    let rows: String = text::aligned(rows).iter().map(|row| format!("  {row}\n")).collect();
+    say(&format!("{heading}:\n{}", if rows.is_empty() { "  none\n" } else { &rows }));
+}
+
 pub fn coloured(finding: &Finding) -> String {
     let colour = match finding.severity {
         Severity::Error => AnsiColor::Red,

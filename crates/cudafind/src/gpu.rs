@@ -37,6 +37,15 @@ impl Arch {
         self.number.to_string().chars().chain(self.suffix).collect()
     }
 
+    /// nvcc's option that builds a cubin for it, or only its PTX.
+    pub(crate) fn gencode(self, only_ptx: bool) -> String {
+        format!(
+            "-gencode=arch=compute_{0},code={1}_{0}",
+            self.bare(),
+            if only_ptx { "compute" } else { "sm" }
+        )
+    }
+
     /// As PyTorch writes it: `9.0a`.
     pub fn dotted(self) -> String {
         format!("{}.{}", self.number / 10, self.number % 10).chars().chain(self.suffix).collect()

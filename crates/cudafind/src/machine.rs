@@ -2,7 +2,7 @@
 
 use crate::catalog::{Query, Tie};
 use crate::checks::{absent, selection};
-use crate::finding::{Finding, in_order};
+use crate::finding::Finding;
 use crate::host::Host;
 use crate::request::Options;
 use crate::resolve::{Loss, Selection, select};
@@ -86,7 +86,7 @@ impl Machine {
     pub fn findings(&self) -> Vec<Finding> {
         match self.toolkit() {
             Ok(toolkit) => toolkit.selection_findings(),
-            Err(error) => in_order(error.findings().to_vec()),
+            Err(error) => error.findings().to_vec(),
         }
     }
 

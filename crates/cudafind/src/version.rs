@@ -97,6 +97,14 @@ pub struct Release {
 }
 
 impl Release {
+    /// No major has come near this, so it stands for "any minor".
+    pub(crate) const LAST_MINOR: u32 = 19;
+
+    /// Every release that `major` has or may yet have.
+    pub(crate) fn all_of(major: u32) -> impl Iterator<Item = Self> {
+        (0..=Self::LAST_MINOR).map(move |minor| Self::new(major, minor))
+    }
+
     /// The release `major.minor`.
     pub const fn new(major: u32, minor: u32) -> Self {
         Self { major, minor }
@@ -192,13 +200,13 @@ impl Spec {
     pub(crate) fn allows_from(&self, oldest: Release) -> bool {
         let next = self.0.iter().map(|bound| bound.major.saturating_add(1));
         let majors = self.0.iter().map(|bound| bound.major).chain(next).chain([oldest.major]);
-        let mut releases = majors.flat_map(|major| (0..20).map(move |minor| Release::new(major, minor)));
+        let mut releases = majors.flat_map(Release::all_of);
         releases.any(|release| release >= oldest && self.allows(release))
     }
 
     /// Whether every release of `major` is in the range.
     pub(crate) fn allows_major(&self, major: u32) -> bool {
-        (0..20).all(|minor| self.allows(Release::new(major, minor)))
+        Release::all_of(major).all(|release| self.allows(release))
     }
 }
 

@@ -1,7 +1,7 @@
 use crate::arguments::Options;
-use crate::report::{Report, say};
+use crate::report::{Report, say_table};
 use clap::Args;
-use cudafind::{Error, Kind, Query, Toolkit, text};
+use cudafind::{Error, Kind, Query, Toolkit};
 use serde_json::json;
 
 const EXAMPLES: &str = "\
@@ -44,11 +44,5 @@ fn explain(toolkit: &Toolkit, query: &Query) {
     let candidates = toolkit.candidates(query).into_iter();
     let rows: Vec<_> =
         candidates.map(|candidate| vec![candidate.path.display().to_string(), candidate.reason]).collect();
-    let rows: String = text::aligned(&rows).iter().map(|row| format!("  {row}\n")).collect();
-    say(&format!(
-        "candidates for {} ({}):\n{}",
-        query.name(),
-        query.kind(),
-        if rows.is_empty() { "  none\n" } else { &rows }
-    ));
+    say_table(&format!("candidates for {} ({})", query.name(), query.kind()), &rows);
 }

@@ -1,6 +1,6 @@
 use crate::arguments::Options;
-use crate::report::{Report, or_unknown, say};
-use cudafind::{Considered, Error, Machine, text};
+use crate::report::{Report, or_unknown, say_table};
+use cudafind::{Considered, Error, Machine};
 use serde_json::json;
 
 pub fn run(options: &Options) -> Result<Report, Error> {
@@ -35,6 +35,5 @@ pub fn explain(machine: &Machine) {
         vec![source.to_owned(), install.root().display().to_string(), or_unknown(install.release()), verdict]
     };
     let rows: Vec<_> = machine.installs().into_iter().map(row).collect();
-    let rows: String = text::aligned(&rows).iter().map(|row| format!("  {row}\n")).collect();
-    say(&format!("installs, in order:\n{}", if rows.is_empty() { "  none\n" } else { &rows }));
+    say_table("installs, in order", &rows);
 }

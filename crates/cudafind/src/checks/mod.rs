@@ -8,4 +8,4 @@ pub(crate) mod selection;
 pub(crate) mod suitability;
 
 /// The most files or installs that one finding lists.
-const MAX_ROWS: usize = 12;
+pub(crate) const MAX_ROWS: usize = 12;

@@ -121,7 +121,7 @@ pub(super) fn unusable(
     why: Unusable,
 ) -> Option<Finding> {
     let name = file_name(file);
-    let fix = fixes::reinstall_in(survey, install, piece.family, install.release());
+    let reinstall = || fixes::reinstall_in(survey, install, piece.family, install.release());
     match why {
         // Debian's -dev package has a link for every library, installed or not.
         Unusable::Damaged(Defect::Dangling)
@@ -136,7 +136,7 @@ pub(super) fn unusable(
             let fix = match defect {
                 Defect::Unreadable => format!("sudo chmod -R a+rX {}", crate::text::pasteable(cause)),
                 Defect::NotExecutable => format!("chmod +x {}", crate::text::pasteable(cause)),
-                _ => fix,
+                _ => reinstall(),
             };
             Some(
                 Finding::warning(Code::DamagedFile, format!("{} is {defect}", file_name(cause)))
@@ -146,7 +146,7 @@ pub(super) fn unusable(
         }
         Unusable::Foreign(_) => {
             let summary = format!("{name} is {why}, not for {}", survey.target);
-            Some(Finding::warning(Code::WrongArchitecture, summary).file("", file, why).fix(fix))
+            Some(Finding::warning(Code::WrongArchitecture, summary).file("", file, why).fix(reinstall()))
         }
         Unusable::Stub | Unusable::NotAStub => None,
     }

@@ -1,10 +1,8 @@
 //! One cause is reported once, though several checks may see its effects.
 
+use crate::checks::MAX_ROWS;
 use crate::finding::{Code, Finding, in_order};
 use crate::text::file_name;
-
-/// The most rows that merging adds to one finding.
-const MAX_ROWS: usize = 12;
 
 pub(super) fn only_causes(findings: Vec<Finding>) -> Vec<Finding> {
     let mut kept: Vec<Finding> = Vec::new();

@@ -173,6 +173,6 @@ pub(super) fn build_for(gpu: Option<Arch>) -> String {
     let Some(gpu) = gpu else {
         return "cudafind emit arch --gpu ARCH  # prints the flags to build with".to_owned();
     };
-    let flag = format!("-gencode=arch=compute_{},code={gpu}", gpu.bare());
+    let flag = gpu.gencode(false);
     format!("export NVCC_APPEND_FLAGS=\"$NVCC_APPEND_FLAGS {flag}\"  # then build again")
 }

@@ -2,7 +2,7 @@
 
 use super::{LinkOrder, Linkage};
 use crate::Error;
-use crate::catalog::{Kind, Query};
+use crate::catalog::Query;
 use crate::resolve::Set;
 use std::path::Path;
 
@@ -25,8 +25,7 @@ pub(crate) fn describe(
     let order = LinkOrder::new(set, libraries, linkage)?;
     let arguments = order.arguments(Path::new("${cudaroot}"), Path::new("${libdir}"));
     let arguments = arguments.join(" ".as_ref()).to_string_lossy().into_owned();
-    let has_cccl_dir = set.get("cccl", Kind::Include).is_some_and(|cccl| cccl.path.ends_with("cccl"));
-    let cccl = if has_cccl_dir { " -I${includedir}/cccl" } else { "" };
+    let cccl = if set.has_cccl_dir() { " -I${includedir}/cccl" } else { "" };
     let lib = if set.survey.target.is_windows() { "lib/x64" } else { "lib64" };
     let release = set.release.map_or("0".to_owned(), |release| release.to_string());
     Ok(format!(

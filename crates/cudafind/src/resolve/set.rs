@@ -111,6 +111,11 @@ impl Set {
         self.lookup(piece(name, kind)).found.clone()
     }
 
+    /// Whether CCCL's headers are one level down, as from CUDA 13.
+    pub fn has_cccl_dir(&self) -> bool {
+        self.get("cccl", Kind::Include).is_some_and(|cccl| cccl.path.ends_with("cccl"))
+    }
+
     /// The artifact for `query`, if it also has the file that the query names.
     pub fn answer(&self, query: &Query) -> Option<Artifact> {
         let host = &self.survey.host;

@@ -8,7 +8,7 @@ mod plan;
 mod tools;
 pub(crate) mod tree;
 
-use crate::catalog::{Family, Kind};
+use crate::catalog::Family;
 use crate::finding::Finding;
 use crate::{Error, Target, Toolkit, storage};
 use plan::Plan;
@@ -96,8 +96,7 @@ impl Toolkit {
     }
 
     fn finished(&self, path: PathBuf, findings: Vec<Finding>) -> View {
-        let has_cccl_dir =
-            self.set.get("cccl", Kind::Include).is_some_and(|cccl| cccl.path.ends_with("cccl"));
+        let has_cccl_dir = self.set.has_cccl_dir();
         View { path, target: self.set.survey.target, has_cccl_dir, findings }
     }
 

@@ -98,13 +98,7 @@ impl Machine {
         let known = suitability::architectures(&toolkit.set);
         let targets =
             self.gpu_architectures().into_iter().filter_map(|gpu| suitability::nearest(&known, gpu));
-        let flags = targets.map(|(arch, only_ptx)| {
-            format!(
-                "-gencode=arch=compute_{0},code={1}_{0}",
-                arch.bare(),
-                if only_ptx { "compute" } else { "sm" }
-            )
-        });
+        let flags = targets.map(|(arch, only_ptx)| arch.gencode(only_ptx));
         let nvcc: Vec<OsString> = [environment.view().nvcc().into(), "-rdc=true".into()]
             .into_iter()
             .chain(flags.map(Into::into))

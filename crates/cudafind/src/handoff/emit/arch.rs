@@ -35,19 +35,7 @@ pub(super) fn text(toolkit: &Toolkit, names: &[&str], gpus: &[Arch]) -> Result<S
         targets.iter().map(|&(arch, ptx)| spell(arch, ptx)).collect::<Vec<_>>().join(separator)
     };
     let spellings = [
-        (
-            "nvcc",
-            joined(
-                |arch, ptx| {
-                    format!(
-                        "-gencode=arch=compute_{0},code={1}_{0}",
-                        arch.bare(),
-                        if ptx { "compute" } else { "sm" }
-                    )
-                },
-                " ",
-            ),
-        ),
+        ("nvcc", joined(Arch::gencode, " ")),
         ("cmake", joined(|arch, ptx| arch.bare() + if ptx { "-virtual" } else { "" }, ";")),
         ("torch", joined(|arch, ptx| arch.dotted() + if ptx { "+PTX" } else { "" }, ";")),
     ];

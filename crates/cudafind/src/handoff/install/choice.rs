@@ -10,8 +10,7 @@ pub(super) const LAST_MAJOR: u32 = 29;
 
 /// The releases that have been made with a compiler that can be installed, or may yet be.
 fn possible() -> impl Iterator<Item = Release> {
-    let all = (OLDEST_INSTALLABLE.major..=LAST_MAJOR)
-        .flat_map(|major| (0..20).map(move |minor| Release::new(major, minor)));
+    let all = (OLDEST_INSTALLABLE.major..=LAST_MAJOR).flat_map(Release::all_of);
     all.filter(|release| release.major >= FIRST_MERGED || releases::driver_branch(*release).is_some())
 }
 

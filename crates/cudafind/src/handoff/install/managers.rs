@@ -56,13 +56,12 @@ fn run(words: Vec<OsString>) -> Result<(), Error> {
 /// The version specifiers that admit just these releases.
 fn range(releases: &[Release]) -> String {
     let (oldest, newest) = (releases[0], releases[releases.len() - 1]);
-    let above = if newest.minor == 19 {
+    let above = if newest.minor == Release::LAST_MINOR {
         Release::new(newest.major + 1, 0)
     } else {
         Release::new(newest.major, newest.minor + 1)
     };
-    let between =
-        (oldest.major..=newest.major).flat_map(|major| (0..20).map(move |minor| Release::new(major, minor)));
+    let between = (oldest.major..=newest.major).flat_map(Release::all_of);
     let gaps = between.filter(|release| (oldest..newest).contains(release) && !releases.contains(release));
     let upper = (newest.major < LAST_MAJOR).then(|| format!("<{above}"));
     [format!(">={oldest}")]
