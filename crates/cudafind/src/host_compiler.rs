@@ -9,19 +9,10 @@ use crate::resolve::Set;
 use crate::sources::nvcc::{self, Command};
 use crate::sources::variables::COMPILER_VARIABLES;
 use crate::text::{file_name, os_string, split_words};
-use crate::{Layout, Release, Version};
+use crate::{Layout, Release, Vendor, Version};
 use std::ffi::OsString;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
-
-named_enum! {
-    /// Who makes a host compiler.
-    pub enum Vendor {
-        Gcc = "gcc",
-        Clang = "clang",
-        Msvc = "MSVC",
-    }
-}
 
 /// A C++ compiler for the host side of CUDA code.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -20,64 +20,48 @@
     allow(dead_code, unused_imports)
 )]
 
-#[macro_use]
-mod macros;
+#[macro_use(named_enum)]
+extern crate cudafind_base;
 
-mod artifact;
 mod cargo;
-mod catalog;
-mod checks;
 #[cfg(feature = "diagnose")]
 pub mod diagnose;
-mod driver;
-mod error;
-mod evidence;
-mod finding;
 #[cfg(all(any(test, fuzzing), feature = "diagnose"))]
 pub mod fuzzing;
-mod gpu;
 #[cfg(feature = "handoff")]
 pub mod handoff;
-mod host;
 mod host_compiler;
-mod layouts;
 mod link;
 #[cfg(feature = "load")]
 pub mod load;
-mod loader;
 mod machine;
-mod order;
 mod request;
-mod resolve;
 #[cfg(feature = "diagnose")]
 pub mod snapshot;
-mod sources;
-mod storage;
-mod survey;
-mod target;
-pub mod text;
 mod toolkit;
-mod version;
 mod view;
 
-pub use artifact::Artifact;
 pub use cargo::{Linked, link};
 pub use catalog::{Kind, Query, names};
+pub use checks::absent::Candidate;
+#[doc(inline)]
+pub use cudafind_base::text;
+pub use cudafind_base::{Arch, Cpu, Error, Gpu, InvalidInput, Os, Release, Spec, Target, Version};
+pub use cudafind_discovery::Artifact;
 pub use driver::Driver;
-pub use error::{Error, InvalidInput};
+pub use evidence::compiler::Vendor;
 pub use finding::{Code, Finding, Severity, in_order};
-pub use gpu::{Arch, Gpu};
 #[cfg(feature = "handoff")]
 pub use handoff::Environment;
-pub use host_compiler::{HostCompiler, Vendor};
+pub use host_compiler::HostCompiler;
 pub use layouts::{Install, Layout};
 pub use link::Linkage;
 pub use machine::{Considered, Machine};
-pub use request::{Purpose, Request};
-pub use target::{Cpu, Os, Target};
-pub use toolkit::{Candidate, Toolkit};
-pub use version::{Release, Spec, Version};
+pub use options::Purpose;
+pub use request::Request;
+pub use toolkit::Toolkit;
 pub use view::View;
 
-/// A long chain of iterators behind one type, so that it is compiled once and not again for each use.
-type Lazy<'a, T> = Box<dyn Iterator<Item = T> + 'a>;
+use cudafind_base::{catalog, finding, host, order, storage};
+use cudafind_discovery::{checks, driver, layouts, loader, options, resolve, sources, survey};
+use cudafind_evidence as evidence;

@@ -4,7 +4,7 @@ use crate::catalog::{Query, Tie};
 use crate::checks::{absent, selection};
 use crate::finding::Finding;
 use crate::host::Host;
-use crate::request::Options;
+use crate::options::Options;
 use crate::resolve::{Loss, Selection, select};
 use crate::sources::Stage;
 use crate::survey::Survey;

@@ -1,21 +1,13 @@
 //! What the caller asks for.
 
-use crate::catalog::Query;
 use crate::host::Host;
+use crate::options::{Caller, Options};
 use crate::order::sort_by_key;
 use crate::text::list_items;
-use crate::{Arch, Driver, Error, InvalidInput, Machine, Spec, Target, Toolkit};
+use crate::{Error, InvalidInput, Machine, Purpose, Toolkit};
 use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 use std::str::FromStr;
-
-named_enum! {
-    /// What the toolkit is wanted for, which sets the order of the search.
-    pub enum Purpose {
-        Build = "build",
-        Run = "run",
-    }
-}
 
 /// A request for a toolkit. What it leaves open is read from the `CUDAFIND_*` variables.
 ///
@@ -35,13 +27,6 @@ pub struct Request {
     caller: Option<Caller>,
     loaded: Vec<PathBuf>,
     environment: Option<crate::host::Variables>,
-}
-
-/// The Python interpreter that is asking.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Caller {
-    pub prefix: PathBuf,
-    pub sites: Vec<PathBuf>,
 }
 
 const TOOLKIT: &str = "CUDAFIND_TOOLKIT";
@@ -89,7 +74,7 @@ impl Request {
         self.set(TOOLKIT, path.into())
     }
 
-    /// Takes only a release in this [`Spec`], such as `12`, `12.4` or `>=12.4,<13`.
+    /// Takes only a release in this [`Spec`](crate::Spec), such as `12`, `12.4` or `>=12.4,<13`.
     pub fn cuda(self, spec: impl ToString) -> Self {
         self.set(CUDA, spec.to_string())
     }
@@ -247,21 +232,4 @@ impl Request {
 fn parse<T: FromStr<Err = InvalidInput>>(variable: &str, text: &str) -> Result<T, InvalidInput> {
     let option = variable.trim_start_matches("CUDAFIND_").to_ascii_lowercase();
     text.parse().map_err(|error| InvalidInput(format!("--{option} (or {variable}): {error}")))
-}
-
-/// A request, completed and understood.
-#[derive(Clone)]
-pub(crate) struct Options {
-    pub toolkit: Option<PathBuf>,
-    pub cuda: Option<Spec>,
-    pub require: Vec<Query>,
-    pub python: Option<PathBuf>,
-    pub purpose: Purpose,
-    pub driver: Option<Driver>,
-    pub gpus: Vec<Arch>,
-    pub target: Target,
-    pub caller: Option<Caller>,
-    pub loaded: Vec<PathBuf>,
-    /// The variables that would make the same request from any directory.
-    pub as_variables: Vec<(&'static str, OsString)>,
 }

@@ -5,8 +5,8 @@ use crate::checks::{absent, components, selection};
 use crate::finding::{Finding, in_order};
 use crate::host_compiler::{self, HostCompiler};
 use crate::resolve::{Loss, Selection, Set};
-use crate::{Artifact, Error, Install, Layout, Release, View};
-use std::path::{Path, PathBuf};
+use crate::{Artifact, Candidate, Error, Install, Layout, Release, View};
+use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 /// A set of CUDA pieces that work together. Each is read when it is first asked for.
@@ -15,16 +15,6 @@ pub struct Toolkit {
     pub(crate) set: Arc<Set>,
     pub(crate) selection: Arc<Selection>,
     pub(crate) view: Arc<OnceLock<Result<View, Error>>>,
-}
-
-/// A file that has the name asked for, and the verdict on it.
-pub struct Candidate {
-    /// The file.
-    pub path: PathBuf,
-    /// Whether it is the answer.
-    pub taken: bool,
-    /// The rule that took or refused it.
-    pub reason: String,
 }
 
 impl Toolkit {

@@ -64,7 +64,8 @@ fn out_of_reach(survey: &Survey) -> Finding {
         let export = remedies::put_first(host, &path);
         return match path.parent().filter(|dir| dir.starts_with(host.system_path(NIXOS))) {
             // Nix's own programs have the directory in their RUNPATH. Triton asks ldconfig, which NixOS lacks.
-            Some(dir) => Finding { severity: Severity::Warning, ..finding }
+            Some(dir) => finding
+                .severity(Severity::Warning)
                 .fix(format!("{export} TRITON_LIBCUDA_PATH={}", pasteable(dir))),
             None => finding.fix(export),
         };

@@ -9,7 +9,7 @@ use crate::catalog::{self, HEADERS, Kind, Tie};
 use crate::checks::fixes;
 use crate::finding::Severity;
 use crate::host::snapshot::encode;
-use crate::request::Options;
+use crate::options::Options;
 use crate::{Machine, Purpose};
 use serde_json::json;
 use std::collections::{BTreeMap, HashSet};

@@ -108,9 +108,9 @@ fn shared_library(names: &[String], cpu: Cpu) -> Vec<u8> {
         b"\x7fELF\x02\x01\x01\0\0\0\0\0\0\0\0\0".to_vec(),
         fields(&[(3, 2), (machine, 2), (1, 4), (0, 8), (64, 8), (sections_at, 8), (flags, 4)]),
         fields(&[(64, 2), (56, 2), (3, 2), (64, 2), (6, 2), (3, 2)]),
-        segment(object::elf::PT_LOAD.0 as usize, 5, 0, sections_at, 0x1_0000),
-        segment(object::elf::PT_DYNAMIC.0 as usize, 4, dynamic_at, dynamic.len(), 8),
-        segment(object::elf::PT_GNU_STACK.0 as usize, 6, 0, 0, 16),
+        segment(object::elf::PT_LOAD as usize, 5, 0, sections_at, 0x1_0000),
+        segment(object::elf::PT_DYNAMIC as usize, 4, dynamic_at, dynamic.len(), 8),
+        segment(object::elf::PT_GNU_STACK as usize, 6, 0, 0, 16),
     ];
     let sections = [
         vec![0; 64],

@@ -4,9 +4,9 @@ use super::plan::{EVERYTHING, Entry, Planner, is_dedicated};
 use crate::catalog::{Kind, Piece, piece};
 use crate::checks::absent;
 use crate::evidence::profile;
-use crate::host_compiler::{self, Vendor};
 use crate::text::{file_name, quote_word};
 use crate::{Artifact, Release};
+use crate::{Vendor, host_compiler};
 use std::path::{Path, PathBuf};
 
 fn starts(program: &Path) -> Entry {
@@ -104,8 +104,8 @@ fn pin_host_compiler(planner: &mut Planner) -> Option<PathBuf> {
 /// Answers the questions that host-only builds ask of nvcc. Without it they would ask another release's.
 fn stand_in(planner: &Planner) -> Entry {
     let release = planner.set.release.unwrap_or(Release::new(0, 0));
-    let missing = absent::missing(planner.set, &piece("nvcc", Kind::Tool).into());
-    let missing = crate::Finding { evidence: Vec::new(), ..missing };
+    let mut missing = absent::missing(planner.set, &piece("nvcc", Kind::Tool).into());
+    missing.evidence.clear();
     let Planner { include, lib, .. } = planner;
     let script = format!(
         r##"#!/bin/sh

@@ -116,8 +116,7 @@ impl<'a> Verdicts<'a> {
                         && cuda_library(&other.name).is_some_and(|other| other.piece == wanted.piece)
                 };
                 let is_worth_saying = !is_driver && !process.edges.iter().any(is_found);
-                is_worth_saying
-                    .then(|| Finding { severity: Severity::Note, ..self.missing(wanted, Some(importer)) })
+                is_worth_saying.then(|| self.missing(wanted, Some(importer)).severity(Severity::Note))
             }
             (None, _) if is_driver && survey.driver().is_none() => None,
             (None, _) => Some(self.missing(wanted, Some(importer))),

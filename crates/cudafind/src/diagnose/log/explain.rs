@@ -237,7 +237,9 @@ fn about_file(finding: Finding, machine: &Machine, query: Query) -> Finding {
         Ok(Err(error)) => {
             match error.findings().iter().find(|finding| finding.code == Code::MissingComponent) {
                 Some(missing) => {
-                    Finding { fix: missing.fix.clone(), ..finding.row("here", &missing.summary) }
+                    let mut finding = finding.row("here", &missing.summary);
+                    finding.fix.clone_from(&missing.fix);
+                    finding
                 }
                 None => finding,
             }
@@ -247,16 +249,16 @@ fn about_file(finding: Finding, machine: &Machine, query: Query) -> Finding {
     }
 }
 
-fn about_library(mut finding: Finding, machine: &Machine, set: Option<&Set>, name: &str) -> Finding {
+fn about_library(finding: Finding, machine: &Machine, set: Option<&Set>, name: &str) -> Finding {
     let (linker, preloads) = (Linker::new(&machine.survey, Scope::Environment), Preloads::default());
     let Some(wanted) = Wanted::plainly(name, &preloads) else { return finding };
     if let Some((path, rule)) = linker.loader.copies(name, &[], &[]).next() {
         let fix = "cudafind inspect PROGRAM  # in the environment that failed, as this one finds the library";
         return finding.file("found now", &path, format!("by {rule}")).fix(fix);
     }
-    let missing = Verdicts::new(&linker, set).missing(wanted, None);
-    finding.evidence.extend(missing.evidence);
-    Finding { evidence: finding.evidence, ..missing }
+    let mut missing = Verdicts::new(&linker, set).missing(wanted, None);
+    missing.evidence.splice(..0, finding.evidence);
+    missing
 }
 
 fn about_symbol(finding: Finding, machine: &Machine, piece: Piece, is_link: bool) -> Finding {

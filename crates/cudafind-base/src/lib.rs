@@ -1,0 +1,31 @@
+//! What the rest of cudafind stands on: its values, its findings, the catalog, and the host.
+//!
+//! Use the `cudafind` crate. What that does not export may change in any release.
+
+#[macro_use]
+mod macros;
+
+#[doc(hidden)]
+pub mod catalog;
+mod error;
+#[doc(hidden)]
+pub mod finding;
+mod gpu;
+#[doc(hidden)]
+pub mod host;
+#[doc(hidden)]
+pub mod order;
+#[doc(hidden)]
+pub mod storage;
+mod target;
+pub mod text;
+mod version;
+
+pub use error::{Error, InvalidInput};
+pub use gpu::{Arch, Gpu};
+pub use target::{Cpu, Os, Target};
+pub use version::{Release, Spec, Version};
+
+/// A long chain of iterators behind one type, so that it is compiled once and not again for each use.
+#[doc(hidden)]
+pub type Lazy<'a, T> = Box<dyn Iterator<Item = T> + 'a>;

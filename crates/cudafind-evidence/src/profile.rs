@@ -1,0 +1,117 @@
+//! `nvcc.profile`, which tells nvcc where its stages, headers and libraries are.
+
+use crate::host::{Bytes, Defect, Host, Probe, split_list};
+use crate::text::split_words;
+use std::collections::HashMap;
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+
+pub const FILE_NAME: &str = "nvcc.profile";
+
+/// Real profiles are under 1 KB. A value that refers to itself would otherwise double with each line.
+const MAX_VALUE: usize = 64 << 10;
+
+/// The name, operator and text of each assignment.
+pub struct Assignments;
+
+impl Probe for Assignments {
+    type Fact = Vec<(String, String, String)>;
+
+    fn key(&self) -> String {
+        "profile".to_owned()
+    }
+
+    fn read(&self, file: Bytes) -> Result<Self::Fact, Defect> {
+        let assignment = |line: &str| {
+            let line = line.trim();
+            let name = line
+                .split(|character: char| !character.is_alphanumeric() && !"_-".contains(character))
+                .next()?;
+            let rest = line[name.len()..].trim_start();
+            let operator = ["?=", "+=", "=+", "="].into_iter().find(|operator| rest.starts_with(operator))?;
+            Some((name.to_owned(), operator.to_owned(), rest[operator.len()..].trim().to_owned()))
+        };
+        Ok(file.text(MAX_VALUE as u64).lines().filter_map(assignment).take(200).collect())
+    }
+}
+
+/// The variables that an nvcc would have after reading its profile.
+pub struct Profile(HashMap<String, OsString>);
+
+impl Profile {
+    /// nvcc reads the profile in the directory that it was started through, without following its own link.
+    pub fn beside(host: &Host, nvcc: &Path) -> Result<Self, Defect> {
+        let here = nvcc.parent().ok_or(Defect::Missing)?;
+        let assignments = host.probe(&here.join(FILE_NAME), Assignments)?;
+        let mut targets = host.platform.target_dirs().iter().map(|name| format!("targets/{name}"));
+        let target_dir = targets.find(|dir| host.is_dir(&here.join("..").join(dir)));
+        Ok(Self::evaluate(&assignments, here, target_dir))
+    }
+
+    pub fn evaluate(
+        assignments: &[(String, String, String)],
+        here: &Path,
+        target_dir: Option<String>,
+    ) -> Self {
+        let predefined: [(&str, OsString); 5] = [
+            ("_HERE_", here.into()),
+            ("_SPACE_", " ".into()),
+            ("_NVVM_BRANCH_", "nvvm".into()),
+            ("_TARGET_SIZE_", if target_dir.is_some() { "" } else { "64" }.into()),
+            ("_TARGET_DIR_", target_dir.unwrap_or_default().into()),
+        ];
+        let mut profile =
+            Self(predefined.into_iter().map(|(name, value)| (name.to_owned(), value)).collect());
+        for (name, operator, text) in assignments {
+            let (new, old) = (profile.expand(text), profile.0.remove(name).unwrap_or_default());
+            let value = match operator.as_str() {
+                "+=" => [new, old].join(OsStr::new("")),
+                "=+" => [old, new].join(OsStr::new("")),
+                "?=" if !old.is_empty() => old,
+                _ => new,
+            };
+            profile.0.insert(name.clone(), if value.len() > MAX_VALUE { OsString::new() } else { value });
+        }
+        profile
+    }
+
+    fn expand(&self, mut text: &str) -> OsString {
+        let mut expanded = OsString::new();
+        while let Some((before, (name, after))) =
+            text.split_once("$(").and_then(|(before, rest)| Some((before, rest.split_once(')')?)))
+            && expanded.len() <= MAX_VALUE
+        {
+            expanded.push(before);
+            expanded.push(self.get(name));
+            text = after;
+        }
+        expanded.push(text);
+        expanded
+    }
+
+    fn get(&self, name: &str) -> &OsStr {
+        self.0.get(name).map(OsString::as_os_str).unwrap_or_default()
+    }
+
+    pub fn directory(&self, host: &Host, name: &str) -> Option<PathBuf> {
+        host.locate(self.get(name))
+    }
+
+    /// The directories that nvcc puts at the front of PATH.
+    pub fn search_path(&self, host: &Host) -> Vec<PathBuf> {
+        split_list(self.get("PATH")).into_iter().filter_map(|dir| host.locate(dir)).collect()
+    }
+
+    /// Every directory that nvcc passes on for headers and libraries.
+    pub fn passed_directories(&self, host: &Host) -> Vec<PathBuf> {
+        let flags = ["INCLUDES", "SYSTEM_INCLUDES", "LIBRARIES"]
+            .into_iter()
+            .filter_map(|name| split_words(self.get(name)));
+        let directory = |flag: OsString| {
+            let bytes = flag.as_encoded_bytes();
+            let path = bytes.strip_prefix(b"-I").or(bytes.strip_prefix(b"-L")).unwrap_or(bytes);
+            host.locate(crate::text::os_string(path.to_vec()))
+        };
+        flags.flatten().filter_map(directory).collect()
+    }
+}
