@@ -1,6 +1,7 @@
 //! The errors of the library. Printed by `unwrap()` or `?`, they read as the command's do.
 
 use crate::finding::{Code, Finding, in_order};
+use crate::lists::ToList;
 use crate::text::printable;
 use std::fmt;
 
@@ -47,7 +48,7 @@ impl From<InvalidInput> for Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str(&self.findings.iter().map(Finding::to_string).collect::<Vec<_>>().join("\n"))
+        formatter.write_str(&self.findings.iter().map(Finding::to_string).to_list().join("\n"))
     }
 }
 

@@ -1,6 +1,6 @@
 //! What cudafind says when something is wrong.
 
-use crate::order::sort_by_key;
+use crate::lists::{Seen, ToList, sort_by_key};
 use crate::text::{aligned, printable};
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -88,15 +88,23 @@ impl Finding {
     }
 
     /// Adds a row of evidence.
-    pub fn row(mut self, label: impl fmt::Display, text: impl fmt::Display) -> Self {
+    pub fn row(self, label: impl fmt::Display, text: impl fmt::Display) -> Self {
+        self.text_row(&label, &text)
+    }
+
+    fn text_row(mut self, label: &dyn fmt::Display, text: &dyn fmt::Display) -> Self {
         self.evidence.push(vec![label.to_string(), text.to_string()]);
         self
     }
 
     /// Adds a row of evidence about a file.
-    pub fn file(mut self, label: impl fmt::Display, path: &Path, remark: impl fmt::Display) -> Self {
-        let row = [label.to_string(), path.display().to_string(), remark.to_string()];
-        self.evidence.push(row.into_iter().filter(|cell| !cell.is_empty()).collect());
+    pub fn file(self, label: impl fmt::Display, path: &Path, remark: impl fmt::Display) -> Self {
+        self.file_row(&label, path, &remark)
+    }
+
+    fn file_row(mut self, label: &dyn fmt::Display, path: &Path, remark: &dyn fmt::Display) -> Self {
+        let row = vec![label.to_string(), path.display().to_string(), remark.to_string()];
+        self.evidence.push(row.into_iter().filter(|cell| !cell.is_empty()).to_list());
         self.about(path)
     }
 
@@ -146,7 +154,7 @@ impl fmt::Display for Finding {
 #[cfg(feature = "serde")]
 impl serde::Serialize for Finding {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let paths: Vec<_> = self.paths.iter().map(|path| path.to_string_lossy()).collect();
+        let paths = self.paths.iter().map(|path| path.to_string_lossy()).to_list();
         let Self { code, severity, fix, .. } = self;
         serde_json::json!({"code": code, "severity": severity, "message": self.message(), "paths": paths, "fix": fix})
             .serialize(serializer)
@@ -156,9 +164,10 @@ impl serde::Serialize for Finding {
 /// `findings` with causes before consequences, and each said once, at its highest severity.
 pub fn in_order(mut findings: Vec<Finding>) -> Vec<Finding> {
     sort_by_key(&mut findings, |finding| (finding.code, std::cmp::Reverse(finding.severity)));
-    let mut said = std::collections::HashSet::new();
-    findings.retain(|finding| {
-        said.insert((finding.code, finding.summary.clone(), finding.paths.first().cloned()))
-    });
-    findings
+    let mut said = Seen::default();
+    let is_new = |finding: &Finding| {
+        let key = format!("{} {:?} {:?}", finding.code, finding.summary, finding.paths.first());
+        said.is_new(key.as_bytes())
+    };
+    findings.into_iter().filter(is_new).to_list()
 }

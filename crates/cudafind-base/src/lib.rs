@@ -2,8 +2,9 @@
 //!
 //! Use the `cudafind` crate. What that does not export may change in any release.
 
+#[doc(hidden)]
 #[macro_use]
-mod macros;
+pub mod macros;
 
 #[doc(hidden)]
 pub mod catalog;
@@ -14,7 +15,7 @@ mod gpu;
 #[doc(hidden)]
 pub mod host;
 #[doc(hidden)]
-pub mod order;
+pub mod lists;
 #[doc(hidden)]
 pub mod storage;
 mod target;
@@ -25,7 +26,3 @@ pub use error::{Error, InvalidInput};
 pub use gpu::{Arch, Gpu};
 pub use target::{Cpu, Os, Target};
 pub use version::{Release, Spec, Version};
-
-/// A long chain of iterators behind one type, so that it is compiled once and not again for each use.
-#[doc(hidden)]
-pub type Lazy<'a, T> = Box<dyn Iterator<Item = T> + 'a>;

@@ -1,5 +1,13 @@
 //! Conversions between values and the words that users read and type.
 
+use crate::InvalidInput;
+
+/// Which of `names` was typed.
+pub fn position(typed: &str, names: &[&str]) -> Result<usize, InvalidInput> {
+    let found = names.iter().position(|name| name.eq_ignore_ascii_case(typed.trim()));
+    found.ok_or_else(|| InvalidInput::new(typed, &format!("one of {}", names.join(", "))))
+}
+
 /// Serialises each type through its `Display` and `FromStr`.
 #[doc(hidden)]
 #[macro_export]
@@ -55,8 +63,7 @@ macro_rules! named_enum {
             type Err = $crate::InvalidInput;
 
             fn from_str(text: &str) -> Result<Self, Self::Err> {
-                let found = Self::ALL.iter().find(|value| value.name().eq_ignore_ascii_case(text.trim()));
-                found.copied().ok_or_else(|| Self::Err::new(text, &format!("one of {}", [$($text),+].join(", "))))
+                Ok(Self::ALL[$crate::macros::position(text, &[$($text),+])?])
             }
         }
 

@@ -2,6 +2,7 @@
 
 use crate::finding::{Code, Finding};
 use crate::host::Host;
+use crate::lists::ToList;
 use crate::text::pasteable;
 use std::fs;
 use std::io;
@@ -32,7 +33,7 @@ pub fn cache_dirs(host: &Host) -> Vec<PathBuf> {
         .into_iter()
         .chain(["/var/tmp", "/tmp"].map(PathBuf::from).into_iter().filter(|_| cfg!(unix)));
     let own = user_dir(host, "CUDAFIND_CACHE_DIR", "XDG_CACHE_HOME", ".cache");
-    own.into_iter().chain(shared.map(|dir| dir.join(format!("cudafind-{}", user_id())))).collect()
+    own.into_iter().chain(shared.map(|dir| dir.join(format!("cudafind-{}", user_id())))).to_list()
 }
 
 #[cfg(unix)]

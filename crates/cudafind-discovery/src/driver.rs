@@ -3,6 +3,7 @@
 use crate::catalog::{Kind, Piece, piece, releases};
 use crate::evidence::{Evidence, examine};
 use crate::host::{Bytes, Defect, Host, Probe};
+use crate::lists::ToList;
 use crate::loader::Loader;
 use crate::{InvalidInput, Release, Target, Version};
 use std::path::PathBuf;
@@ -93,7 +94,7 @@ pub fn soname(piece: Piece, target: Target) -> String {
 /// Every file with the name of a driver library: the loader's first, then those mounted off its path.
 pub fn copies(host: &Host, target: Target, piece: Piece) -> impl Iterator<Item = PathBuf> {
     let name = soname(piece, target);
-    let reachable: Vec<_> = Loader::new(host, target).copies(&name, &[], &[]).map(|(path, _)| path).collect();
+    let reachable = Loader::new(host, target).copies(&name, &[], &[]).map(|(path, _)| path).to_list();
     let mounted =
         MOUNTS.iter().map(move |dir| host.system_path(&dir.replace('*', &target.multiarch())).join(&name));
     reachable.into_iter().chain(mounted.filter(|path| host.is_present(path)))

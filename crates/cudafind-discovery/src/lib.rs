@@ -19,8 +19,8 @@ pub mod survey;
 
 pub use artifact::Artifact;
 
-use cudafind_base::{Arch, Cpu, InvalidInput, Lazy, Release, Spec, Target, Version};
-use cudafind_base::{catalog, finding, host, order, storage, text};
+use cudafind_base::{Arch, Cpu, InvalidInput, Release, Spec, Target, Version};
+use cudafind_base::{catalog, finding, host, lists, storage, text};
 use cudafind_evidence as evidence;
 use driver::Driver;
 use layouts::Install;

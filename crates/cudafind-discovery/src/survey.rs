@@ -4,15 +4,14 @@ use crate::catalog::{Family, Kind, LibraryName, Piece, Tie};
 use crate::evidence::examine;
 use crate::host::Host;
 use crate::layouts::{self, Install, Shape};
+use crate::lists::{PushAll, Seen, ToList, sort_by_key};
 use crate::options::Options;
-use crate::order::sort_by_key;
 use crate::sources::python::Python;
 use crate::sources::variables::{self, Variables};
 use crate::sources::{Lead, Stage, system};
 use crate::text::file_name;
 use crate::{Artifact, Driver, Purpose, Release, Target, driver};
 use foldhash::HashMap;
-use std::collections::HashSet;
 use std::hash::Hash;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
@@ -101,7 +100,7 @@ impl Survey {
             layouts::identify(&self.host, self.target, dir)
                 .into_iter()
                 .map(|shape| self.register(shape))
-                .collect()
+                .to_list()
         };
         self.identified.get(dir.to_owned(), identify)
     }
@@ -179,8 +178,8 @@ impl Survey {
             Some(Loaded { piece, major: major(&install)?, install, path })
         };
         self.loaded.get_or_init(|| {
-            let mut loaded: Vec<_> =
-                self.options.loaded.iter().filter(|_| self.is_for_run()).filter_map(recognise).collect();
+            let mut loaded =
+                self.options.loaded.iter().filter(|_| self.is_for_run()).filter_map(recognise).to_list();
             sort_by_key(&mut loaded, |library| {
                 (!library.piece.is("cudart", Kind::Shared), library.major.is_none())
             });
@@ -201,13 +200,13 @@ impl Survey {
 
     /// Each install once, in order, gathering a stage only when it is reached.
     pub fn in_order(&self) -> impl Iterator<Item = &Lead> {
-        let mut seen = HashSet::new();
+        let mut seen = Seen::default();
         let leads = self.order().iter().flat_map(|group| group.iter()).flat_map(|&stage| self.leads(stage));
-        leads.filter(move |lead| seen.insert(Arc::as_ptr(&lead.install)))
+        leads.filter(move |lead| seen.is_new_object(&*lead.install))
     }
 
     pub fn everything(&self) -> &[Lead] {
-        self.everything.get_or_init(|| self.in_order().cloned().collect())
+        self.everything.get_or_init(|| self.in_order().cloned().to_list())
     }
 
     /// The installs that a family's own variables name.
@@ -221,7 +220,7 @@ impl Survey {
         });
         leads
             .map(|(name, install)| Lead { install, stage: Stage::Variables, source: name.to_owned() })
-            .collect()
+            .to_list()
     }
 
     /// The installs that have a file of `family`, in order.
@@ -236,7 +235,7 @@ impl Survey {
             let mut prefixes = system::own_prefixes(&self.host, self.target, family);
             if family.tie == Tie::Standalone {
                 let programs = self.host.programs(self.search_path(), family.members[0].stem);
-                prefixes.extend(programs.filter_map(|program| Some(program.parent()?.to_owned())));
+                prefixes.push_all(programs.filter_map(|program| Some(program.parent()?.to_owned())));
             }
             let own = prefixes.iter().flat_map(|prefix| self.installs_at(prefix));
             let own = own.map(|install| Lead {
@@ -245,10 +244,10 @@ impl Survey {
                 source: "its usual place".to_owned(),
             });
             // Headers are no use without their library, except the runtime's.
-            let telling: Vec<_> = family
+            let telling = family
                 .main_pieces()
                 .filter(|piece| *piece == family.lead() || family.tie == Tie::Release)
-                .collect();
+                .to_list();
             let has_any = |lead: &Lead| telling.iter().any(|piece| lead.install.has_for_major(*piece, major));
             self.everything().iter().cloned().chain(own).filter(has_any).collect()
         })

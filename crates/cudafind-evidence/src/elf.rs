@@ -2,6 +2,7 @@
 
 use crate::Cpu;
 use crate::host::{Bytes, Defect};
+use crate::lists::ToList;
 use crate::structures::Structures;
 use object::LittleEndian as LE;
 use object::elf;
@@ -126,7 +127,7 @@ impl<'a> Elf<'a> {
         let table = self.at_address(values(elf::DT_STRTAB).next()?)?;
         let strings = |tag| values(tag).map(|at| String::from_utf8_lossy(&table.string(at)).into_owned());
         Some(Dynamic {
-            needed: strings(elf::DT_NEEDED).collect(),
+            needed: strings(elf::DT_NEEDED).to_list(),
             soname: strings(elf::DT_SONAME).next(),
             rpath: strings(elf::DT_RPATH).next(),
             runpath: strings(elf::DT_RUNPATH).next(),
@@ -155,7 +156,7 @@ impl<'a> Elf<'a> {
             .enumerate()
             .filter(|(_, symbol)| is_required(symbol))
             .filter_map(import)
-            .collect()
+            .to_list()
     }
 
     /// The library that each version number belongs to.

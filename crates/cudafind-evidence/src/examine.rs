@@ -4,6 +4,7 @@ use crate::binary::{Binary, Format, Identify};
 use crate::catalog::{Kind, LibraryName, NEWEST_MAJOR, Numbering, Piece, Stamp, Tie};
 use crate::header::Macros;
 use crate::host::{Defect, Host, Node};
+use crate::lists::ToList;
 use crate::records::Package;
 use crate::text::file_name;
 use crate::{Cpu, Release, Target, Version, stamps};
@@ -231,9 +232,9 @@ fn version_in_name(host: &Host, file: &Path, piece: Piece) -> Option<Version> {
 }
 
 fn version_in_headers(host: &Host, marker: &Path, piece: Piece) -> Result<Option<Version>, Defect> {
-    let words: Vec<_> = match piece.component.name {
+    let words = match piece.component.name {
         "cuda" => vec!["cuda.h", "CUDA_VERSION"],
-        _ => piece.family.version_macros.iter().collect(),
+        _ => piece.family.version_macros.iter().to_list(),
     };
     let Some((header, macros)) = words.split_first() else { return Ok(None) };
     Ok(match host.probe(&marker.with_file_name(header), Macros(macros)).as_deref().map(Vec::as_slice) {

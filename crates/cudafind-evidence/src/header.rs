@@ -1,6 +1,7 @@
 //! Numbers that C headers define.
 
 use crate::host::{Bytes, Defect, Probe};
+use crate::lists::ToList;
 
 /// Version macros are near the top of every header that has them.
 const SCANNED: u64 = 32 << 10;
@@ -17,7 +18,7 @@ impl Probe for Macros<'_> {
 
     fn read(&self, file: Bytes) -> Result<Vec<u32>, Defect> {
         let text = if self.0.is_empty() { Vec::new() } else { file.read(0, SCANNED) };
-        Ok(self.0.iter().map_while(|name| defined(&text, name)).collect())
+        Ok(self.0.iter().map_while(|name| defined(&text, name)).to_list())
     }
 }
 

@@ -22,4 +22,4 @@ mod structures;
 
 pub use examine::{Evidence, Unusable, check, examine, major_of_soname};
 
-use cudafind_base::{Arch, Cpu, Os, Release, Target, Version, catalog, host, named_enum, order, text};
+use cudafind_base::{Arch, Cpu, Os, Release, Target, Version, catalog, host, lists, named_enum, text};

@@ -3,7 +3,7 @@
 use crate::Arch;
 use crate::binary::Object;
 use crate::host::{Bytes, Defect, Probe};
-use crate::order::sort_by_key;
+use crate::lists::{ToList, sort_by_key};
 
 pub struct Architectures;
 
@@ -28,7 +28,7 @@ impl Probe for Architectures {
                 .ok()
         };
         let mut archs: Vec<Arch> =
-            memchr::memmem::find_iter(&constants, "compute_").filter_map(name).collect();
+            memchr::memmem::find_iter(&constants, "compute_").filter_map(name).to_list();
         sort_by_key(&mut archs, |arch| *arch);
         archs.dedup();
         Ok(archs)

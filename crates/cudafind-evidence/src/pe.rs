@@ -1,6 +1,7 @@
 //! Windows programs, DLLs and the objects in `.lib` files.
 
 use crate::host::{Bytes, Defect};
+use crate::lists::ToList;
 use crate::structures::Structures;
 use crate::{Cpu, Version};
 use object::LittleEndian as LE;
@@ -72,9 +73,9 @@ impl<'a> Coff<'a> {
 
     /// The version in the resource's description. NVIDIA's fixed `FileVersion` is the same in every release.
     pub fn described_version(&self) -> Option<Version> {
-        let needle: Vec<u8> = "Version ".bytes().flat_map(|byte| [byte, 0]).collect();
+        let needle: Vec<u8> = "Version ".bytes().flat_map(|byte| [byte, 0]).to_list();
         self.section(".rsrc")?.first(1 << 20).search(&needle, 0, |text| {
-            let ascii: Vec<u8> = text.iter().step_by(2).take(32).copied().collect();
+            let ascii: Vec<u8> = text.iter().step_by(2).take(32).copied().to_list();
             Version::leading_bytes(&ascii).filter(|version| version.len() > 1)
         })
     }

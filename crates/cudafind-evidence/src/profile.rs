@@ -1,6 +1,7 @@
 //! `nvcc.profile`, which tells nvcc where its stages, headers and libraries are.
 
 use crate::host::{Bytes, Defect, Host, Probe, split_list};
+use crate::lists::ToList;
 use crate::text::split_words;
 use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
@@ -31,7 +32,7 @@ impl Probe for Assignments {
             let operator = ["?=", "+=", "=+", "="].into_iter().find(|operator| rest.starts_with(operator))?;
             Some((name.to_owned(), operator.to_owned(), rest[operator.len()..].trim().to_owned()))
         };
-        Ok(file.text(MAX_VALUE as u64).lines().filter_map(assignment).take(200).collect())
+        Ok(file.text(MAX_VALUE as u64).lines().filter_map(assignment).take(200).to_list())
     }
 }
 
@@ -99,7 +100,7 @@ impl Profile {
 
     /// The directories that nvcc puts at the front of PATH.
     pub fn search_path(&self, host: &Host) -> Vec<PathBuf> {
-        split_list(self.get("PATH")).into_iter().filter_map(|dir| host.locate(dir)).collect()
+        split_list(self.get("PATH")).into_iter().filter_map(|dir| host.locate(dir)).to_list()
     }
 
     /// Every directory that nvcc passes on for headers and libraries.
@@ -112,6 +113,6 @@ impl Profile {
             let path = bytes.strip_prefix(b"-I").or(bytes.strip_prefix(b"-L")).unwrap_or(bytes);
             host.locate(crate::text::os_string(path.to_vec()))
         };
-        flags.flatten().filter_map(directory).collect()
+        flags.flatten().filter_map(directory).to_list()
     }
 }

@@ -2,6 +2,7 @@
 
 use crate::Version;
 use crate::host::{Bytes, Defect, Filter, Host, Node, Probe};
+use crate::lists::ToList;
 use crate::text::file_name;
 use std::path::{Path, PathBuf};
 
@@ -50,7 +51,7 @@ impl Package {
     /// From the name of a Nix output or an unpacked archive, such as `libcublas-linux-x86_64-12.4.5.8-archive`.
     pub fn from_directory(dir: &Path) -> Option<Self> {
         let name = file_name(dir);
-        let words: Vec<_> = name.split('-').filter(|word| word.len() != 32).collect();
+        let words = name.split('-').filter(|word| word.len() != 32).to_list();
         let at = words.iter().position(|word| Version::leading(word).is_some())?;
         let name =
             words[..at].iter().find(|word| word.strip_prefix("cuda").and_then(Version::leading).is_none())?;
@@ -64,7 +65,7 @@ pub fn wheels(host: &Host, site: &Path) -> Vec<Package> {
         let (name, version) = name.split_once('-')?;
         Package::parse(name, version, record)
     };
-    host.children(site, &DIST_INFOS).iter().filter_map(package).collect()
+    host.children(site, &DIST_INFOS).iter().filter_map(package).to_list()
 }
 
 pub fn conda_packages(host: &Host, prefix: &Path) -> Vec<Package> {
@@ -74,7 +75,7 @@ pub fn conda_packages(host: &Host, prefix: &Path) -> Vec<Package> {
         let version = parts.next()?;
         Package::parse(parts.next()?, version, record)
     };
-    host.children(&prefix.join("conda-meta"), &CONDA_RECORDS).iter().filter_map(package).collect()
+    host.children(&prefix.join("conda-meta"), &CONDA_RECORDS).iter().filter_map(package).to_list()
 }
 
 /// The programs and libraries that a wheel's RECORD lists, with their sizes. Headers are too many to keep.
@@ -97,7 +98,7 @@ impl Probe for WheelFiles {
             let kept = (is_binary || path.contains("/bin/")) && !path.contains("..") && !name.contains(".py");
             kept.then(|| (path.to_owned(), size))
         };
-        Ok(file.text(8 << 20).lines().filter_map(entry).take(10_000).collect())
+        Ok(file.text(8 << 20).lines().filter_map(entry).take(10_000).to_list())
     }
 }
 

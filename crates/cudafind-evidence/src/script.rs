@@ -1,6 +1,7 @@
 //! Wrapper scripts: which program they start, read without running them.
 
 use crate::host::{Bytes, Defect, Host, Probe};
+use crate::lists::ToList;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
@@ -43,7 +44,7 @@ impl Probe for Starts {
             }
             lines.push(programs);
         }
-        Ok(lines.into_iter().rev().flatten().take(32).collect())
+        Ok(lines.into_iter().rev().flatten().take(32).to_list())
     }
 }
 
@@ -90,5 +91,5 @@ pub fn started_by(host: &Host, script: &Path, name: &'static str) -> Vec<PathBuf
         .iter()
         .map(|word| expand(word, value))
         .map(|word| host.locate(&word).unwrap_or(word.into()))
-        .collect()
+        .to_list()
 }

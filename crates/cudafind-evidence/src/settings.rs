@@ -1,6 +1,7 @@
 //! Small text files: `name = value` settings, and lists of paths.
 
 use crate::host::{Bytes, Defect, Probe};
+use crate::lists::ToList;
 
 const MAX_SIZE: u64 = 1 << 20;
 
@@ -36,6 +37,6 @@ impl Probe for Lines {
     fn read(&self, file: Bytes) -> Result<Vec<String>, Defect> {
         let text = file.text(MAX_SIZE);
         let lines = text.trim_start_matches('\u{feff}').lines().map(str::trim);
-        Ok(lines.filter(|line| !line.is_empty() && !line.starts_with('#')).map(str::to_owned).collect())
+        Ok(lines.filter(|line| !line.is_empty() && !line.starts_with('#')).map(str::to_owned).to_list())
     }
 }

@@ -5,6 +5,7 @@ use crate::catalog::Stamp;
 use crate::elf::Elf;
 use crate::fatbin;
 use crate::host::Bytes;
+use crate::lists::ToList;
 use crate::{Cpu, Release, Version};
 
 pub(crate) const RELEASE_STRING: &[u8] = b"tools, release ";
@@ -72,13 +73,13 @@ pub(crate) fn immediates(code: &[u8], cpu: Cpu) -> Vec<u32> {
     if cpu == Cpu::Aarch64 {
         let words = code.as_chunks().0.iter().map(|word| u32::from_le_bytes(*word));
         let is_movz = |word: &u32| word & 0x7fe0_0000 == 0x5280_0000;
-        return words.filter(is_movz).map(|word| word >> 5 & 0xffff).collect();
+        return words.filter(is_movz).map(|word| word >> 5 & 0xffff).to_list();
     }
     let at = |offset: usize| match code[offset..] {
         [0xb8, a, b, c, d, ..] | [0xc7, 0..8, a, b, c, d, ..] => Some(u32::from_le_bytes([a, b, c, d])),
         _ => None,
     };
-    (0..code.len()).filter_map(at).collect()
+    (0..code.len()).filter_map(at).to_list()
 }
 
 fn nvrtc_version(elf: &Elf) -> Option<Version> {

@@ -5,6 +5,7 @@ use crate::evidence::compiler::CompilerVersion;
 use crate::evidence::header::HostConfig;
 use crate::evidence::profile::Profile;
 use crate::host::{Filter, Host};
+use crate::lists::ToList;
 use crate::resolve::Set;
 use crate::sources::nvcc::{self, Command};
 use crate::sources::variables::COMPILER_VARIABLES;
@@ -169,8 +170,8 @@ pub(crate) fn in_use(set: &Set) -> Option<HostCompiler> {
     let nvcc = set.get("nvcc", Kind::Tool)?;
     let by_profile = || {
         let profile = Profile::beside(host, &nvcc.file).ok().filter(|_| !set.survey.is_cross())?;
-        let dirs: Vec<_> =
-            profile.directory(host, "compiler-bindir").into_iter().chain(profile.search_path(host)).collect();
+        let dirs =
+            profile.directory(host, "compiler-bindir").into_iter().chain(profile.search_path(host)).to_list();
         let shim = host.programs(&dirs, "g++").next()?;
         // Debian's is a script that takes the newest compiler in range.
         if nvcc.install()?.layout() == Layout::Debian {
@@ -221,9 +222,8 @@ fn installed_by(set: &Set, vendor: Vendor) -> Option<HostCompiler> {
             .filter(|compiler| compiler.version.is_some() && compiler.suits(set))
     };
     let majors = || accepted(set, vendor).into_iter().flatten().rev().take(20);
-    let spellings = |name: String| {
-        majors().map(|major| format!("{name}-{major}")).chain([name.clone()]).collect::<Vec<_>>()
-    };
+    let spellings =
+        |name: String| majors().map(|major| format!("{name}-{major}")).chain([name.clone()]).to_list();
     let names = match vendor {
         Vendor::Msvc => {
             let toolsets = visual_studios(host)
@@ -247,8 +247,7 @@ fn installed_by(set: &Set, vendor: Vendor) -> Option<HostCompiler> {
     let toolsets =
         majors().map(|major| host.system_path(&format!("/opt/rh/gcc-toolset-{major}/root/usr/bin")));
     let extra = toolsets.chain([set.anchor.install.root().join("bin"), host.system_path("/usr/bin")]);
-    let dirs: Vec<_> =
-        survey.search_path().iter().cloned().chain(extra).filter(|dir| host.is_dir(dir)).collect();
+    let dirs = survey.search_path().iter().cloned().chain(extra).filter(|dir| host.is_dir(dir)).to_list();
     names.into_iter().find_map(|name| host.programs(&dirs, &name).find_map(suitable))
 }
 
@@ -262,5 +261,5 @@ pub(crate) fn visual_studios(host: &Host) -> Vec<PathBuf> {
     years
         .flat_map(|year| host.children(&year, &VISUAL_STUDIO))
         .filter(|edition| host.is_dir(&edition.join("VC")))
-        .collect()
+        .to_list()
 }

@@ -4,6 +4,7 @@ use crate::catalog::{Query, Tie};
 use crate::checks::{absent, selection};
 use crate::finding::Finding;
 use crate::host::Host;
+use crate::lists::ToList;
 use crate::options::Options;
 use crate::resolve::{Loss, Selection, select};
 use crate::sources::Stage;
@@ -79,7 +80,7 @@ impl Machine {
                 lost_because,
             })
         });
-        considered.collect()
+        considered.to_list()
     }
 
     /// What is wrong with the variables and installs that selection met.
@@ -97,7 +98,7 @@ impl Machine {
 
     /// The GPUs that the request names.
     pub fn named_gpus(&self) -> Vec<Gpu> {
-        self.survey.options.gpus.iter().map(|&arch| Gpu { name: arch.to_string(), arch }).collect()
+        self.survey.options.gpus.iter().map(|&arch| Gpu { name: arch.to_string(), arch }).to_list()
     }
 
     /// The platform that libraries are wanted for.

@@ -1,8 +1,8 @@
 //! What the caller asks for.
 
 use crate::host::Host;
+use crate::lists::sort_by_key;
 use crate::options::{Caller, Options};
-use crate::order::sort_by_key;
 use crate::text::list_items;
 use crate::{Error, InvalidInput, Machine, Purpose, Toolkit};
 use std::ffi::{OsStr, OsString};

@@ -4,6 +4,7 @@ use crate::catalog::{self, Query};
 use crate::checks::{absent, components, selection};
 use crate::finding::{Finding, in_order};
 use crate::host_compiler::{self, HostCompiler};
+use crate::lists::ToList;
 use crate::resolve::{Loss, Selection, Set};
 use crate::{Artifact, Candidate, Error, Install, Layout, Release, View};
 use std::path::Path;
@@ -63,7 +64,7 @@ impl Toolkit {
         let listed =
             catalog::families().filter(|family| self.set.may_have(family)).flat_map(|family| family.pieces());
         let listed = listed.filter(|piece| piece.is_listed(self.set.survey.target));
-        listed.filter_map(|piece| self.set.lookup(piece).found.clone()).collect()
+        listed.filter_map(|piece| self.set.lookup(piece).found.clone()).to_list()
     }
 
     /// The C++ compiler that suits its nvcc.

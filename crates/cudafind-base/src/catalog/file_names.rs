@@ -2,7 +2,7 @@
 
 use super::{Kind, Piece, pieces};
 use crate::host::Filter;
-use crate::order::sort_by_key;
+use crate::lists::{ToList, sort_by_key};
 use crate::{Target, Version};
 use std::sync::LazyLock;
 
@@ -103,7 +103,7 @@ static CLAIMS: LazyLock<[Vec<Claim>; 32]> = LazyLock::new(|| {
         });
         listed.chain([(piece.component.name, true, piece)])
     };
-    let mut claims: Vec<_> = pieces().filter(|piece| piece.kind == Kind::Include).flat_map(claims).collect();
+    let mut claims = pieces().filter(|piece| piece.kind == Kind::Include).flat_map(claims).to_list();
     sort_by_key(&mut claims, |(text, ..)| std::cmp::Reverse(text.len()));
     let mut by_initial: [Vec<Claim>; 32] = Default::default();
     claims.into_iter().for_each(|claim| by_initial[usize::from(claim.0.as_bytes()[0] % 32)].push(claim));

@@ -10,7 +10,8 @@ mod toolkit;
 pub use file_names::{HEADERS, LIBRARIES, LibraryName, header_owner};
 pub use query::Query;
 
-use crate::{Lazy, Release, Target};
+use crate::lists::{Lazy, Seen, ToList};
+use crate::{Release, Target};
 use std::sync::LazyLock;
 
 named_enum! {
@@ -168,11 +169,13 @@ impl std::fmt::Debug for Piece {
 }
 
 pub fn families() -> impl Iterator<Item = &'static Family> + Clone {
-    toolkit::FAMILIES.iter().chain(addons::FAMILIES)
+    static ALL: LazyLock<Vec<&Family>> =
+        LazyLock::new(|| toolkit::FAMILIES.iter().chain(addons::FAMILIES).to_list());
+    ALL.iter().copied()
 }
 
 pub fn pieces() -> impl Iterator<Item = Piece> + Clone {
-    static ALL: LazyLock<Vec<Piece>> = LazyLock::new(|| families().flat_map(Family::pieces).collect());
+    static ALL: LazyLock<Vec<Piece>> = LazyLock::new(|| families().flat_map(Family::pieces).to_list());
     ALL.iter().copied()
 }
 
@@ -218,7 +221,7 @@ impl Piece {
 
 impl Family {
     pub fn pieces(&'static self) -> Lazy<'static, Piece> {
-        Box::new(self.members.iter().flat_map(move |component| {
+        Lazy::new(self.members.iter().flat_map(move |component| {
             component.kinds.iter().map(move |&kind| Piece { family: self, component, kind })
         }))
     }
@@ -228,7 +231,7 @@ impl Family {
     }
 
     /// The pieces whose presence shows that an install has this family.
-    pub fn main_pieces(&'static self) -> impl Iterator<Item = Piece> {
+    pub fn main_pieces(&'static self) -> Lazy<'static, Piece> {
         let is_main = |piece: &Piece| match piece.kind {
             Kind::Tool | Kind::Bitcode => true,
             Kind::Include => {
@@ -238,7 +241,7 @@ impl Family {
             Kind::Stub => *piece == self.lead(),
             _ => piece.component.name == self.members[0].name,
         };
-        self.pieces().filter(is_main)
+        Lazy::new(self.pieces().filter(is_main))
     }
 
     /// Whether it is released with the toolkit, so that finding it means finding an install.
@@ -259,7 +262,7 @@ impl Family {
                     (10..).zip(table).filter(|(_, majors)| majors.contains(&own)).map(|(cuda, _)| cuda);
                 // A release newer than the table may keep the last number or raise it.
                 let current = table.last().is_some_and(|last| last.iter().any(|&major| own >= major));
-                known.chain((NEWEST_MAJOR + 1..30).filter(|_| current)).collect()
+                known.chain((NEWEST_MAJOR + 1..30).filter(|_| current)).to_list()
             }
             _ => Vec::new(),
         }
@@ -268,8 +271,6 @@ impl Family {
 
 /// The names of the components, in catalog order.
 pub fn names() -> Vec<&'static str> {
-    let mut names: Vec<_> = pieces().map(|piece| piece.component.name).collect();
-    let mut seen = std::collections::HashSet::new();
-    names.retain(|name| seen.insert(*name));
-    names
+    let mut seen = Seen::default();
+    pieces().map(|piece| piece.component.name).filter(|name| seen.is_new(name.as_bytes())).to_list()
 }

@@ -2,7 +2,7 @@
 
 use super::file_names::strip_ignoring_case;
 use super::{Kind, LibraryName, Piece, header_owner, names, pieces};
-use crate::order::sort_by_key;
+use crate::lists::{ToList, sort_by_key};
 use crate::text::printable;
 use crate::{Cpu, InvalidInput, Os, Target};
 use std::str::FromStr;
@@ -30,7 +30,7 @@ impl Query {
         let shared_headers =
             || named.piece.family.pieces().find(|piece| kind == Kind::Include && piece.kind == kind);
         piece.or_else(shared_headers).map(Self::from).ok_or_else(|| {
-            let kinds: Vec<_> = forms().map(|piece| piece.kind.name()).collect();
+            let kinds = forms().map(|piece| piece.kind.name()).to_list();
             InvalidInput(format!("{name} has no kind `{kind}`; it has {}", kinds.join(", ")))
         })
     }

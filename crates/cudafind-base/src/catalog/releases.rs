@@ -2,6 +2,7 @@
 //!
 //! A release newer than these tables still works: its own files give its limits.
 
+use crate::lists::ToList;
 use crate::{Arch, Release, Version};
 
 /// No wheel or conda-forge package has an nvcc before this.
@@ -121,7 +122,7 @@ pub fn archs(release: Release) -> Vec<Arch> {
     let within = ARCHS.iter().filter(|(_, (major, minor), dropped)| {
         release >= Release::new(*major, *minor) && dropped.is_none_or(|dropped| release.major < dropped)
     });
-    within.map(|(number, ..)| Arch::new(*number)).collect()
+    within.map(|(number, ..)| Arch::new(*number)).to_list()
 }
 
 /// The releases that can target `gpu`, as `--cuda` takes them. `None` for a GPU newer than the table.

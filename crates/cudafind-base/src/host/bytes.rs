@@ -78,6 +78,15 @@ impl<'a> Bytes<'a> {
     ///
     /// The search spreads out from `near`, so that a good guess reads little of a large file.
     pub fn search<T>(self, needle: &[u8], near: u64, parse: impl Fn(&[u8]) -> Option<T>) -> Option<T> {
+        let mut answer = None;
+        self.search_until(needle, near, &mut |rest| {
+            answer = parse(rest);
+            answer.is_some()
+        });
+        answer
+    }
+
+    fn search_until(self, needle: &[u8], near: u64, is_it: &mut dyn FnMut(&[u8]) -> bool) {
         const OVERLAP: u64 = 256;
         let (finder, mut buffer) = (memmem::Finder::new(needle), Vec::new());
         let near = near.min(self.len);
@@ -89,12 +98,11 @@ impl<'a> Bytes<'a> {
             {
                 self.read_into(start, len + OVERLAP, &mut buffer);
                 let mut hits = finder.find_iter(&buffer).take_while(|&at| (at as u64) < len);
-                if let Some(answer) = hits.find_map(|at| parse(&buffer[at + needle.len()..])) {
-                    return Some(answer);
+                if hits.any(|at| is_it(&buffer[at + needle.len()..])) {
+                    return;
                 }
             }
             (low, high, step) = (lower, higher, 120 << 10);
         }
-        None
     }
 }

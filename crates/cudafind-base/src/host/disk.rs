@@ -2,7 +2,7 @@
 
 use super::bytes::Source;
 use super::{Defect, Filter, Listing, Node};
-use crate::order::sort_by_key;
+use crate::lists::sort_by_key;
 use std::cell::RefCell;
 use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};

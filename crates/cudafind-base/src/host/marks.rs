@@ -4,6 +4,7 @@
 //! text that cudafind put there, and the text that it replaced.
 
 use super::Variables;
+use crate::lists::ToList;
 use crate::text::{os_string, split_words};
 use std::ffi::{OsStr, OsString};
 
@@ -30,7 +31,7 @@ pub(super) fn undo(variables: &Variables) -> Variables {
 fn restore_entries(current: &[u8], separator: u8, put: &[u8], replaced: &[u8]) -> Vec<u8> {
     let entries =
         |list| <[u8]>::split(list, move |&byte| byte == separator).filter(move |_| !<[u8]>::is_empty(list));
-    let (mut list, put): (Vec<_>, Vec<_>) = (entries(current).collect(), entries(put).collect());
+    let (mut list, put): (Vec<_>, Vec<_>) = (entries(current).to_list(), entries(put).to_list());
     match (0..=list.len()).find(|&start| list[start..].starts_with(&put)) {
         Some(start) => drop(list.splice(start..start + put.len(), entries(replaced))),
         None => list.retain(|entry| !put.contains(entry) || entries(replaced).any(|kept| kept == *entry)),
@@ -43,12 +44,11 @@ pub fn record(name: &str, separator: Option<u8>, before: &OsStr, after: &OsStr) 
     let (mut before, mut after) = (before.as_encoded_bytes().to_vec(), after.as_encoded_bytes().to_vec());
     if let Some(separator) = separator {
         // Only the front of a list changes, and a long PATH must not be stored twice more.
-        let mut lists =
-            [&before, &after].map(|list| list.split(|&byte| byte == separator).collect::<Vec<_>>());
+        let mut lists = [&before, &after].map(|list| list.split(|&byte| byte == separator).to_list());
         while lists[0].last().is_some_and(|last| Some(last) == lists[1].last()) {
             lists.iter_mut().for_each(|list| list.truncate(list.len() - 1));
         }
         [before, after] = lists.map(|list| list.join(&separator));
     }
-    [name.into(), os_string(separator.into_iter().collect()), os_string(after), os_string(before)]
+    [name.into(), os_string(separator.into_iter().to_list()), os_string(after), os_string(before)]
 }

@@ -4,6 +4,7 @@
 //! replayed, and cost one system call for each component however many paths share it.
 
 use super::{Defect, Host, Listing, disk};
+use crate::lists::{Lazy, PushAll, ToList};
 use crate::text::os_string;
 use std::ffi::OsStr;
 use std::path::{Component, Path, PathBuf};
@@ -46,16 +47,16 @@ pub(super) fn has_drive(path: &[u8]) -> bool {
 impl Host {
     /// Where an absolute path that the machine itself names is found, or `None` for a relative one.
     pub fn locate(&self, path: impl AsRef<OsStr>) -> Option<PathBuf> {
-        let path = Path::new(&path);
+        self.locate_path(Path::new(&path))
+    }
+
+    fn locate_path(&self, path: &Path) -> Option<PathBuf> {
         let bytes = path.as_os_str().as_encoded_bytes();
         if !path.has_root() && has_drive(bytes) {
             // A Windows machine seen from Linux: an image of its drive, or a snapshot.
-            let slashes = bytes.iter().map(|&byte| if byte == b'\\' { b'/' } else { byte });
-            let inner = if self.root.is_some() {
-                slashes.skip(2).collect()
-            } else {
-                [b'/'].into_iter().chain(slashes).collect()
-            };
+            let mut inner = if self.root.is_some() { Vec::new() } else { vec![b'/'] };
+            let kept = if self.root.is_some() { &bytes[2..] } else { bytes };
+            inner.push_all(kept.iter().map(|&byte| if byte == b'\\' { b'/' } else { byte }));
             return self.locate(os_string(inner));
         }
         match &self.root {
@@ -217,17 +218,13 @@ impl Host {
 
     /// The paths in `dir` that pass `filter`, in order of name. An unreadable directory has none.
     pub fn children(&self, dir: &Path, filter: &Filter) -> Vec<PathBuf> {
-        self.list(dir, filter).unwrap_or_default().iter().map(|name| dir.join(name)).collect()
+        self.list(dir, filter).unwrap_or_default().iter().map(|name| dir.join(name)).to_list()
     }
 
     /// The programs called `name` in `dirs`, in the order that a shell tries them.
-    pub fn programs<'a>(
-        &'a self,
-        dirs: &'a [PathBuf],
-        name: &str,
-    ) -> impl Iterator<Item = PathBuf> + use<'a> {
+    pub fn programs<'a>(&'a self, dirs: &'a [PathBuf], name: &str) -> Lazy<'a, PathBuf> {
         let name = self.platform.executable(name);
-        dirs.iter().map(move |dir| dir.join(&name)).filter(|path| self.is_program(path))
+        Lazy::new(dirs.iter().map(move |dir| dir.join(&name)).filter(|path| self.is_program(path)))
     }
 }
 

@@ -1,6 +1,7 @@
 //! Reading the environment. An empty variable counts as unset.
 
 use super::Host;
+use crate::lists::ToList;
 use crate::text::os_string;
 use std::ffi::OsStr;
 use std::path::PathBuf;
@@ -45,8 +46,8 @@ impl Host {
             .keys()
             .filter_map(|name| name.to_str())
             .filter(|name| name.starts_with(prefix))
-            .collect();
-        crate::order::sort_by_key(&mut names, |name| *name);
+            .to_list();
+        crate::lists::sort_by_key(&mut names, |name| *name);
         names
     }
 
@@ -67,7 +68,7 @@ impl Host {
 
     /// Relative entries are left out: the current directory is never searched.
     fn directories_in(&self, list: Option<&OsStr>) -> Vec<PathBuf> {
-        split_list(list.unwrap_or_default()).into_iter().filter_map(|entry| self.locate(entry)).collect()
+        split_list(list.unwrap_or_default()).into_iter().filter_map(|entry| self.locate(entry)).to_list()
     }
 
     pub fn home(&self) -> Option<PathBuf> {
@@ -85,5 +86,5 @@ pub fn split_list(list: &OsStr) -> Vec<PathBuf> {
         let whole = super::paths::has_drive(part);
         part.split(move |&byte| byte == b':' && !whole)
     });
-    entries.filter(|entry| !entry.is_empty()).map(|entry| os_string(entry.to_vec()).into()).collect()
+    entries.filter(|entry| !entry.is_empty()).map(|entry| os_string(entry.to_vec()).into()).to_list()
 }

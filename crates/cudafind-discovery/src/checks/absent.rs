@@ -5,6 +5,7 @@ use super::fixes;
 use crate::catalog::{Kind, LibraryName, Piece, Query, Tie};
 use crate::evidence::examine;
 use crate::finding::{Code, Finding};
+use crate::lists::ToList;
 use crate::resolve::{Loss, Passed, Set};
 use crate::survey::Survey;
 use crate::text::file_name;
@@ -51,16 +52,16 @@ pub fn candidates(set: &Set, query: &Query) -> Vec<Candidate> {
     if piece.family.tie == Tie::Driver {
         return driver_copies(survey, piece)
             .map(|(path, objection)| verdict(&path, &path, objection, "the driver"))
-            .collect();
+            .to_list();
     }
-    let sources: Vec<_> = set.sources(piece.family).collect();
+    let sources = set.sources(piece.family).to_list();
     let judged =
         sources.iter().flat_map(|source| set.candidates(source, piece).map(move |judged| (source, judged)));
     judged
         .map(|(source, (found, judged))| {
             verdict(&found.path, &found.file, judged.err().map(|why| why.to_string()), &source.source)
         })
-        .collect()
+        .to_list()
 }
 
 pub fn missing(set: &Set, query: &Query) -> Finding {
@@ -159,5 +160,5 @@ pub(super) fn missing_siblings(set: &Set, piece: Piece) -> Vec<Finding> {
         let fix = fixes::reinstall(set, artifact.install().unwrap_or(&set.anchor.install), piece.family);
         Finding::error(Code::LibraryMissing, summary).file("", &artifact.path, "").fix(fix)
     };
-    absent.map(finding).collect()
+    absent.map(finding).to_list()
 }

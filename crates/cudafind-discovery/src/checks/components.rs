@@ -4,6 +4,7 @@ use super::absent::{missing, missing_siblings};
 use super::refused::{merged, of_refusals, stray_archive};
 use crate::catalog::{self, Kind, Query, Tie, piece};
 use crate::finding::{Finding, Severity};
+use crate::lists::{PushAll, ToList};
 use crate::resolve::Set;
 
 /// What nvcc needs to build and link any program.
@@ -23,10 +24,10 @@ pub fn about(set: &Set, query: &Query) -> Vec<Finding> {
     if set.answer(query).is_none() {
         findings.push(missing(set, query));
     } else {
-        findings.extend(missing_siblings(set, query.piece));
+        findings.push_all(missing_siblings(set, query.piece));
     }
     if query.piece.is("cudadevrt", Kind::Static) {
-        findings.extend(stray_archive(set));
+        findings.push_all(stray_archive(set));
     }
     merged(findings)
 }
@@ -36,20 +37,20 @@ pub fn about_all(set: &Set) -> Vec<Finding> {
     for family in catalog::families().filter(|family| family.tie != Tie::Driver) {
         let pieces = family.pieces().filter(|piece| piece.is_listed(set.survey.target));
         for piece in pieces.take(if set.may_have(family) { usize::MAX } else { 1 }) {
-            findings.extend(of_refusals(set, piece));
+            findings.push_all(of_refusals(set, piece));
         }
-        findings.extend(missing_siblings(set, family.lead()));
+        findings.push_all(missing_siblings(set, family.lead()));
     }
-    findings.extend(stray_archive(set));
+    findings.push_all(stray_archive(set));
 
-    findings.extend(about_compiling(set));
+    findings.push_all(about_compiling(set));
     merged(findings)
 }
 
 /// What stands between the toolkit and a compiled program.
 pub fn about_compiling(set: &Set) -> Vec<Finding> {
     let needed = FOR_COMPILING.into_iter().chain([("nvcc", Kind::Tool)]);
-    let mut findings: Vec<_> = needed.flat_map(|(name, kind)| of_refusals(set, piece(name, kind))).collect();
+    let mut findings = needed.flat_map(|(name, kind)| of_refusals(set, piece(name, kind))).to_list();
     // What was refused has been reported with its cause.
     let absent = |&(name, kind): &(&str, Kind)| {
         let piece = piece(name, kind);
@@ -62,12 +63,12 @@ pub fn about_compiling(set: &Set) -> Vec<Finding> {
             finding.severity(Severity::Note)
         };
         findings
-            .extend(absent(&("nvcc", Kind::Tool)).filter(|_| !set.survey.is_for_run()).map(cannot_compile));
+            .push_all(absent(&("nvcc", Kind::Tool)).filter(|_| !set.survey.is_for_run()).map(cannot_compile));
     } else if !set.survey.is_for_run() {
-        findings.extend(FOR_COMPILING.iter().filter_map(absent));
+        findings.push_all(FOR_COMPILING.iter().filter_map(absent));
         // From CUDA 12, `cuda_fp16.h` and others include CCCL's `nv/target`.
         let needs_cccl = set.release.is_some_and(|release| release.major >= 12);
-        findings.extend(
+        findings.push_all(
             absent(&("cccl", Kind::Include))
                 .filter(|_| needs_cccl)
                 .map(|finding| finding.severity(Severity::Warning)),

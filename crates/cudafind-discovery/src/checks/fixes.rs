@@ -6,6 +6,7 @@ use crate::evidence::records;
 use crate::evidence::settings::Setting;
 use crate::host::Host;
 use crate::layouts::{Install, Layout, wheels};
+use crate::lists::{PushAll, ToList};
 use crate::resolve::Set;
 use crate::survey::Survey;
 use crate::text::pasteable;
@@ -98,8 +99,7 @@ pub fn align(set: &Set, install: &Install) -> String {
     ];
     let present =
         core.into_iter().map(|(name, kind)| catalog::piece(name, kind)).filter(|piece| install.has(*piece));
-    let mut pins: Vec<_> =
-        present.filter_map(|piece| requirement(piece.family, release)).map(pasteable).collect();
+    let mut pins = present.filter_map(|piece| requirement(piece.family, release)).map(pasteable).to_list();
     pins.dedup();
     format!("{} {}", pip_install(order.host, site), pins.join(" "))
 }
@@ -239,7 +239,7 @@ impl Order<'_> {
         };
         if is_compiler && !self.again {
             // nvcc's wheel puts no bound on its stages.
-            requirements.extend(
+            requirements.push_all(
                 [("crt", Kind::Include), ("nvvm", Kind::Shared)]
                     .iter()
                     .filter_map(|&(name, kind)| requirement(catalog::piece(name, kind).family, release)),
@@ -253,7 +253,7 @@ impl Order<'_> {
         Some(format!(
             "{}{again} {}",
             pip_install(self.host, site),
-            requirements.iter().map(pasteable).collect::<Vec<_>>().join(" ")
+            requirements.iter().map(pasteable).to_list().join(" ")
         ))
     }
 

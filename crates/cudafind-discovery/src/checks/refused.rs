@@ -7,6 +7,7 @@ use crate::evidence::Unusable;
 use crate::finding::{Code, Finding, Severity};
 use crate::host::Defect;
 use crate::layouts::{Install, Layout};
+use crate::lists::{PushAll, ToList};
 use crate::resolve::{Refusal, Refused, Set};
 use crate::sources::{Lead, Stage};
 use crate::survey::Survey;
@@ -29,10 +30,10 @@ pub(super) fn merged(findings: Vec<Finding>) -> Vec<Finding> {
             }
             Some(first) => {
                 first.severity = first.severity.max(finding.severity);
-                first
-                    .evidence
-                    .extend(finding.evidence.into_iter().take(MAX_ROWS.saturating_sub(first.evidence.len())));
-                first.paths.extend(finding.paths);
+                first.evidence.push_all(
+                    finding.evidence.into_iter().take(MAX_ROWS.saturating_sub(first.evidence.len())),
+                );
+                first.paths.push_all(finding.paths);
             }
         }
     }
@@ -75,15 +76,14 @@ pub(super) fn of_refusals(set: &Set, piece: Piece) -> Vec<Finding> {
         };
         Some(finding.severity(severity))
     };
-    lookup.refused.iter().filter_map(finding).collect()
+    lookup.refused.iter().filter_map(finding).to_list()
 }
 
 fn skew(set: &Set, refused: &Refused, rule: &str) -> Finding {
     let Refused { piece, install, file, .. } = refused;
     let summary = format!("{} does not go with the rest of the toolkit", piece.file_name(set.survey.target));
     let severity = if is_harmless(set, refused) { Severity::Note } else { Severity::Error };
-    let variables =
-        || set.survey.named_for(piece.family).into_iter().map(|lead| lead.source).collect::<Vec<_>>();
+    let variables = || set.survey.named_for(piece.family).into_iter().map(|lead| lead.source).to_list();
     let fix = match piece.family.tie {
         Tie::Addon if !set.is_own(install) => format!("unset {}", variables().join(" ")),
         Tie::Addon | Tie::Major | Tie::JitLinker => fixes::supply(set, install, piece.family, piece.kind),

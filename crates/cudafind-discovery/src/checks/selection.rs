@@ -6,6 +6,7 @@ use crate::catalog::{self, Kind, piece};
 use crate::evidence::{Unusable, profile};
 use crate::finding::{Code, Finding, Severity};
 use crate::layouts::Install;
+use crate::lists::{PushAll, ToList};
 use crate::resolve::{Loss, Passed, Selection, Set};
 use crate::sources::nvcc::{self, Command};
 use crate::sources::variables::{self, COMPILER_VARIABLES, Named};
@@ -17,14 +18,14 @@ use std::path::Path;
 pub fn with_toolkit(set: &Set, selection: &Selection) -> Vec<Finding> {
     let survey = &set.survey;
     let mut findings = survey.variables().findings.clone();
-    findings.extend(family_variables(survey));
-    findings.extend(conflict(set));
-    findings.extend(damage(survey, &selection.passed));
-    findings.extend(named_nvccs(set));
+    findings.push_all(family_variables(survey));
+    findings.push_all(conflict(set));
+    findings.push_all(damage(survey, &selection.passed));
+    findings.push_all(named_nvccs(set));
     if !survey.is_for_run() {
-        findings.extend(nvcc_on_path(set));
+        findings.push_all(nvcc_on_path(set));
     }
-    findings.extend(suitability::of_toolkit(set, &survey.options.gpus));
+    findings.push_all(suitability::of_toolkit(set, &survey.options.gpus));
     findings
 }
 
@@ -32,7 +33,7 @@ pub fn without_toolkit(survey: &Survey, selection: &Selection) -> Vec<Finding> {
     let options = &survey.options;
     let wanted = options.cuda.as_ref().map(|spec| format!(" {spec}")).unwrap_or_default();
     let target = if survey.is_cross() { format!(" for {}", survey.target) } else { String::new() };
-    let names: Vec<_> = options.require.iter().map(|query| query.name()).collect();
+    let names = options.require.iter().map(|query| query.name()).to_list();
     let with = if names.is_empty() { String::new() } else { format!(" with {}", names.join(", ")) };
     let place = options.toolkit.as_ref().map(|path| format!(" in {}", path.display())).unwrap_or_default();
     let mut finding =
@@ -67,8 +68,8 @@ pub fn without_toolkit(survey: &Survey, selection: &Selection) -> Vec<Finding> {
     };
 
     let mut findings = survey.variables().findings.clone();
-    findings.extend(damage(survey, &selection.passed));
-    findings.extend(selection.passed.iter().find_map(|passed| absent::required(survey, passed)));
+    findings.push_all(damage(survey, &selection.passed));
+    findings.push_all(selection.passed.iter().find_map(|passed| absent::required(survey, passed)));
     findings.push(finding.fix(fix));
     findings
 }
@@ -96,7 +97,7 @@ fn damage(survey: &Survey, passed: &[Passed]) -> Vec<Finding> {
             }
         })
     });
-    refused::merged(findings.collect())
+    refused::merged(findings.to_list())
 }
 
 fn family_variables(survey: &Survey) -> impl Iterator<Item = Finding> {
@@ -124,11 +125,11 @@ fn conflict(set: &Set) -> Option<Finding> {
     };
     // A cross build names this machine's compiler and the target's libraries on purpose.
     let roots: Vec<&Named> =
-        named.iter().filter(|named| !set.survey.is_cross() || named.installs[0].is_usable()).collect();
+        named.iter().filter(|named| !set.survey.is_cross() || named.installs[0].is_usable()).to_list();
     let leading = roots.iter().flat_map(|named| &named.installs).find(|install| set.is_own(install));
     let leading = leading.or(roots.first().map(|named| &named.installs[0]))?;
     let agrees = |named: &Named| named.installs.iter().any(|install| same(install, leading));
-    let others: Vec<_> = roots.iter().filter(|named| !agrees(named)).map(|named| named.variable).collect();
+    let others = roots.iter().filter(|named| !agrees(named)).map(|named| named.variable).to_list();
     let first = roots.iter().find(|named| agrees(named))?.variable;
     let mut finding = Finding::warning(
         Code::EnvConflict,

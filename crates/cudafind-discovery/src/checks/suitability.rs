@@ -3,6 +3,7 @@
 use crate::catalog::{Kind, releases};
 use crate::evidence::nvcc::Architectures;
 use crate::finding::{Code, Finding};
+use crate::lists::PushAll;
 use crate::resolve::Set;
 use crate::text::pasteable;
 use crate::{Arch, Driver, Release};
@@ -38,7 +39,7 @@ pub fn of_toolkit(set: &Set, gpus: &[Arch]) -> Vec<Finding> {
     let Some(release) = set.release else { return Vec::new() };
     let mut findings = Vec::from_iter(set.survey.driver().and_then(|driver| of_driver(set, driver, release)));
     findings
-        .extend(gpus.iter().filter(|gpu| !supports(set, **gpu)).map(|gpu| unsupported(set, release, *gpu)));
+        .push_all(gpus.iter().filter(|gpu| !supports(set, **gpu)).map(|gpu| unsupported(set, release, *gpu)));
     if let Some((torch, file)) = set.survey.torch().filter(|(torch, _)| torch.major != release.major) {
         let finding = Finding::warning(
             Code::VersionSkew,

@@ -1,15 +1,13 @@
 //! What an install holds, and which release it is.
 
 use super::{Install, Layout, enclosing_root, wheels};
-use crate::Lazy;
 use crate::catalog::{self, Kind, LIBRARIES, LibraryName, Numbering, Piece, Tie, piece};
 use crate::evidence::records::{self, Package};
 use crate::evidence::{Evidence, Unusable, examine};
 use crate::host::Defect;
-use crate::order::sort_by_key;
+use crate::lists::{Lazy, Seen, ToList, sort_by_key};
 use crate::sources::nvcc;
 use crate::{Release, Target};
-use foldhash::HashSet;
 use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 
@@ -25,8 +23,8 @@ pub struct Found {
 impl Install {
     /// The files that might be `piece`, best first, each examined only when it is reached.
     #[doc(hidden)]
-    pub fn files(&self, piece: Piece, major: Option<u32>) -> impl Iterator<Item = Found> {
-        self.examined(piece, major).map(move |found| self.with_inherited(found, piece))
+    pub fn files(&self, piece: Piece, major: Option<u32>) -> Lazy<'_, Found> {
+        Lazy::new(self.examined(piece, major).map(move |found| self.with_inherited(found, piece)))
     }
 
     /// The file at `path`, which is known to be in this install.
@@ -61,7 +59,7 @@ impl Install {
             (Ok(evidence), Some(major)) => evidence.allows_major(major) || !self.shares_directories(piece),
             _ => true,
         };
-        Box::new(
+        Lazy::new(
             self.paths(piece, major).map(move |(path, file)| self.examine(piece, path, file)).filter(is_ours),
         )
     }
@@ -74,7 +72,7 @@ impl Install {
     fn paths(&self, piece: Piece, major: Option<u32>) -> Lazy<'_, (PathBuf, PathBuf)> {
         let name =
             if piece.kind == Kind::Shared { String::new() } else { piece.file_name(self.platform(piece)) };
-        let mut seen = HashSet::default();
+        let mut seen = Seen::default();
         let in_dir = move |dir: PathBuf| {
             let files =
                 if piece.kind == Kind::Shared { self.libraries(&dir, piece) } else { vec![dir.join(&name)] };
@@ -86,7 +84,9 @@ impl Install {
         let paths = paths.filter_map(move |(path, file)| {
             if piece.is("nvcc", Kind::Tool) { self.own_nvcc(path) } else { Some((path, file)) }
         });
-        Box::new(paths.filter(move |(_, file)| self.host.real(file).map_or(true, |real| seen.insert(real))))
+        Lazy::new(
+            paths.filter(move |(_, file)| self.host.real(file).map_or(true, |real| seen.is_new_path(&real))),
+        )
     }
 
     /// The path that runs and the program behind it, unless `entry` only leads to another install's.
@@ -116,9 +116,9 @@ impl Install {
                 || name.as_encoded_bytes().get(3..).is_some_and(|rest| rest.starts_with(stem))
         });
         let parsed = parsed.filter_map(|name| Some((LibraryName::parse(&name.to_string_lossy())?, name)));
-        let mut ours: Vec<_> = parsed
+        let mut ours = parsed
             .filter(|(name, _)| name.piece == piece && name.windows == self.target.is_windows())
-            .collect();
+            .to_list();
         sort_by_key(&mut ours, |(name, _)| {
             let version = name.version.as_ref();
             (
@@ -127,7 +127,7 @@ impl Install {
                 Reverse(version.cloned()),
             )
         });
-        ours.into_iter().map(|(_, name)| dir.join(name)).collect()
+        ours.into_iter().map(|(_, name)| dir.join(name)).to_list()
     }
 
     fn platform(&self, piece: Piece) -> Target {
@@ -208,7 +208,7 @@ impl Install {
             Layout::Wheels => {
                 let is_merged = !self.shape.prefixes.is_empty();
                 let project = wheels::project(family, if is_merged { wheels::FIRST_MERGED } else { 12 })?;
-                let mut wheels: Vec<_> = self.packages().iter().collect();
+                let mut wheels = self.packages().iter().to_list();
                 wheels.retain(|wheel| {
                     let named = wheel.name.strip_suffix("-libs").unwrap_or(&wheel.name) == project;
                     named && (!family.is_toolkit() || wheel.major.is_none() == is_merged)
@@ -266,7 +266,7 @@ impl Install {
     #[doc(hidden)]
     pub fn binaries(&self) -> Lazy<'_, (Piece, Found)> {
         let leads = catalog::families().filter(|family| family.is_toolkit()).map(|family| family.lead());
-        Box::new(
+        Lazy::new(
             leads
                 .filter(|lead| is_binary(*lead))
                 .flat_map(|lead| self.examined(lead, None).map(move |found| (lead, found))),

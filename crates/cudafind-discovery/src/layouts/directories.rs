@@ -2,9 +2,9 @@
 
 use super::{Install, Layout, wheels};
 use crate::Cpu;
-use crate::Lazy;
 use crate::catalog::{Kind, Piece, Tie};
 use crate::host::Filter;
+use crate::lists::{Lazy, PushAll, ToList};
 use std::path::{Path, PathBuf};
 
 static RELEASES: Filter = Filter { name: "releases", keep: |name| name.parse::<crate::Release>().is_ok() };
@@ -20,14 +20,14 @@ impl Install {
             let inner = piece.family.subdirs.iter().flat_map(|subdir| {
                 wheels.iter().chain(&self.shape.prefixes).map(move |prefix| prefix.join(subdir))
             });
-            let mut dirs: Vec<_> = wheels
+            let mut dirs = wheels
                 .iter()
                 .cloned()
                 .chain(inner)
                 .flat_map(|prefix| self.existing(&prefix, piece.kind))
-                .collect();
+                .to_list();
             if let Some(major) = major.filter(|_| piece.family.tie == Tie::Addon) {
-                dirs.extend(common().flat_map(|dir| self.named_after_major(dir, piece, major)));
+                dirs.push_all(common().flat_map(|dir| self.named_after_major(dir, piece, major)));
             }
             dirs
         };
@@ -36,7 +36,7 @@ impl Install {
                 || piece.family.name == "CCCL"
                 || !dir.as_os_str().as_encoded_bytes().ends_with(b"include/cccl")
         };
-        Box::new(common().filter(is_for_it).cloned().chain(std::iter::once_with(own).flatten()))
+        Lazy::new(common().filter(is_for_it).cloned().chain(std::iter::once_with(own).flatten()))
     }
 
     /// The directories of one prefix, without those that are links to an earlier one.
@@ -61,7 +61,7 @@ impl Install {
         if kind == Kind::Tool && is_target() || !self.host.is_present(prefix) {
             return Vec::new();
         }
-        self.within(prefix, kind).into_iter().filter(|dir| self.host.is_present(dir)).collect()
+        self.within(prefix, kind).into_iter().filter(|dir| self.host.is_present(dir)).to_list()
     }
 
     fn within(&self, prefix: &Path, kind: Kind) -> Vec<PathBuf> {
@@ -80,7 +80,7 @@ impl Install {
             (_, _) if is_distro => &[&lib, "lib64", "lib"],
             (_, _) => &["lib64", "lib", &lib],
         };
-        let mut dirs: Vec<_> = names.iter().map(|name| prefix.join(name)).collect();
+        let mut dirs = names.iter().map(|name| prefix.join(name)).to_list();
         // A directory on the loader's path, or TensorRT's wheel, has its libraries at the top.
         if kind == Kind::Shared && !is_distro && !dirs.iter().any(|dir| self.host.is_dir(dir)) {
             dirs.push(prefix.to_owned());
@@ -96,7 +96,7 @@ impl Install {
                 let releases = self.host.children(dir, &RELEASES).into_iter().rev();
                 let of_major = releases
                     .filter(|release| crate::text::file_name(release).starts_with(&format!("{major}.")));
-                of_major.flat_map(|release| [release.join("x64"), release]).collect()
+                of_major.flat_map(|release| [release.join("x64"), release]).to_list()
             }
             _ if name.is_empty() => Vec::new(),
             Layout::Debian | Layout::System if piece.kind == Kind::Include => {

@@ -2,7 +2,7 @@
 
 use super::{Layout, Shape, tree};
 use crate::host::{Filter, Host};
-use crate::order::sort_by_key;
+use crate::lists::{PushAll, ToList, sort_by_key};
 use crate::text::file_name;
 use crate::{Target, Version};
 use std::cmp::Reverse;
@@ -17,7 +17,7 @@ pub(super) fn recognise(host: &Host, target: Target, root: &Path) -> Option<Vec<
     if root.ends_with("hpc_sdk") {
         let sdks =
             host.children(root, &PLATFORMS).into_iter().flat_map(|platform| newest_first(host, &platform));
-        return Some(sdks.flat_map(|sdk| super::identify(host, target, &sdk)).collect());
+        return Some(sdks.flat_map(|sdk| super::identify(host, target, &sdk)).to_list());
     }
     let part = root.ancestors().take(3).find(|dir| PARTS.contains(&&*file_name(dir)));
     let sdk = part.and_then(Path::parent).unwrap_or(root);
@@ -32,7 +32,7 @@ pub(super) fn recognise(host: &Host, target: Target, root: &Path) -> Option<Vec<
     } else if let Ok(default) = host.real(&sdk.join("cuda/bin")) {
         sort_by_key(&mut releases, |release| !default.starts_with(release));
     }
-    let shapes: Vec<_> = releases.iter().filter_map(|release| shape(host, target, sdk, release)).collect();
+    let shapes = releases.iter().filter_map(|release| shape(host, target, sdk, release)).to_list();
     (!shapes.is_empty()).then_some(shapes)
 }
 
@@ -51,7 +51,7 @@ fn shape(host: &Host, target: Target, sdk: &Path, release: &Path) -> Option<Shap
         if !host.is_dir(&dir) && is_only_choice() { sdk.join(part) } else { dir }
     };
     let mut prefixes = tree::prefixes(host, target, &root);
-    prefixes.extend(tree::prefixes(host, target, &versioned("math_libs")));
-    prefixes.extend(["nccl", "nvshmem"].map(|library| versioned("comm_libs").join(library)));
+    prefixes.push_all(tree::prefixes(host, target, &versioned("math_libs")));
+    prefixes.push_all(["nccl", "nvshmem"].map(|library| versioned("comm_libs").join(library)));
     Some(Shape::new(Layout::HpcSdk, &root, prefixes))
 }

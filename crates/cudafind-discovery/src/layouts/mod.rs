@@ -19,6 +19,7 @@ use crate::catalog::Kind;
 use crate::evidence::profile;
 use crate::evidence::records::Package;
 use crate::host::Host;
+use crate::lists::ToList;
 use crate::text::file_name;
 use crate::{Release, Target};
 use std::path::{Path, PathBuf};
@@ -76,7 +77,7 @@ pub struct Install {
 impl Install {
     #[doc(hidden)]
     pub fn new(shape: Shape, host: Arc<Host>, target: Target) -> Self {
-        let directories = shape.prefixes.iter().map(|_| Default::default()).collect();
+        let directories = shape.prefixes.iter().map(|_| Default::default()).to_list();
         Self {
             shape,
             host,

@@ -5,11 +5,10 @@ use crate::catalog::{self, Numbering};
 use crate::evidence::profile::Profile;
 use crate::evidence::records::Package;
 use crate::host::{Filter, Host};
-use crate::order::sort_by_key;
+use crate::lists::{PushAll, Seen, ToList, sort_by_key};
 use crate::text::file_name;
 use crate::{Release, Target};
 use std::cmp::Reverse;
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 static ARCHIVES: Filter = Filter { name: "archives", keep: |name| name.ends_with("-archive") };
@@ -50,8 +49,7 @@ fn is_whole(host: &Host, target: Target, root: &Path) -> bool {
 
 /// The prefixes that the environment lists as parts of one toolkit.
 pub(crate) fn listed_parts(host: &Host, target: Target) -> Vec<PathBuf> {
-    let real =
-        |dirs: Vec<PathBuf>| dirs.into_iter().filter_map(|dir| host.real(&dir).ok()).collect::<Vec<_>>();
+    let real = |dirs: Vec<PathBuf>| dirs.into_iter().filter_map(|dir| host.real(&dir).ok()).to_list();
     // CMake takes a list here, and only with semicolons.
     let is_cmake_list =
         host.var("CUDAToolkit_ROOT").is_some_and(|list| list.as_encoded_bytes().contains(&b';'));
@@ -62,13 +60,13 @@ pub(crate) fn listed_parts(host: &Host, target: Target) -> Vec<PathBuf> {
         let is_cuda = |input: &PathBuf| {
             in_store(input) && ["cu", "nv", "nccl"].iter().any(|word| file_name(input)[33..].contains(word))
         };
-        parts.extend(real(inputs.filter(is_cuda).collect()));
+        parts.push_all(real(inputs.filter(is_cuda).to_list()));
     }
     parts.retain(|part| !is_whole(host, target, part));
     if !parts.is_empty() && !parts.iter().any(|part| host.is_file(&nvcc_in(target, part))) {
         let on_path = host.programs(&host.search_path("PATH"), "nvcc").next();
         let prefix = on_path.and_then(|nvcc| Some(host.real(&nvcc).ok()?.parent()?.parent()?.to_owned()));
-        parts.extend(prefix.filter(|prefix| {
+        parts.push_all(prefix.filter(|prefix| {
             !prefix.ends_with("lib/nvidia-cuda-toolkit") && !is_whole(host, target, prefix)
         }));
     }
@@ -87,19 +85,19 @@ fn outputs(host: &Host, target: Target, lead: &Path, listed: Vec<PathBuf>) -> Sh
     if let Ok(profile) = Profile::beside(host, &nvcc_in(target, &root)) {
         let named =
             profile.passed_directories(host).into_iter().chain(profile.directory(host, "NVVMIR_LIBRARY_DIR"));
-        parts.extend(named.filter_map(|dir| Some(enclosing_root(host, &host.real(&dir).ok()?).to_owned())));
+        parts.push_all(named.filter_map(|dir| Some(enclosing_root(host, &host.real(&dir).ok()?).to_owned())));
     }
     parts.insert(0, root.clone());
-    let mut seen = HashSet::new();
-    parts.retain(|part| seen.insert(part.clone()));
-    let prefixes = parts.iter().flat_map(|part| tree::prefixes(host, target, part)).collect();
+    let mut seen = Seen::default();
+    parts.retain(|part| seen.is_new_path(part));
+    let prefixes = parts.iter().flat_map(|part| tree::prefixes(host, target, part)).to_list();
     Shape::new(if in_store(&root) { Layout::Nix } else { Layout::Split }, &root, prefixes)
 }
 
 /// An install for each release whose archives are unpacked in `dir`, newest first.
 fn archives(host: &Host, dir: &Path) -> Option<Vec<Shape>> {
     let with_package = |archive: PathBuf| Some((Package::from_directory(&archive)?, archive));
-    let mut archives: Vec<_> = host.children(dir, &ARCHIVES).into_iter().filter_map(with_package).collect();
+    let mut archives = host.children(dir, &ARCHIVES).into_iter().filter_map(with_package).to_list();
     sort_by_key(&mut archives, |(package, _)| Reverse(package.version.clone()));
     let release_of = |package: &Package| {
         let family = catalog::families()
@@ -110,7 +108,7 @@ fn archives(host: &Host, dir: &Path) -> Option<Vec<Shape>> {
             .filter(|_| family.numbering == Numbering::Release || package.name == "cuda-cccl")
     };
     let is_core = |package: &Package| matches!(package.name.as_str(), "cuda-nvcc" | "cuda-cudart");
-    let mut cores: Vec<_> = archives.iter().filter(|(package, _)| is_core(package)).collect();
+    let mut cores = archives.iter().filter(|(package, _)| is_core(package)).to_list();
     cores.dedup_by_key(|(package, _)| package.version.as_release());
     let shape = |root: &Path, release: Option<Release>| {
         let belongs = |package: &Package| {
@@ -120,14 +118,14 @@ fn archives(host: &Host, dir: &Path) -> Option<Vec<Shape>> {
             archives.iter().filter(|(package, _)| belongs(package)).map(|(_, archive)| archive.clone());
         Shape {
             major: release.map(|release| release.major),
-            ..Shape::new(Layout::Split, root, prefixes.collect())
+            ..Shape::new(Layout::Split, root, prefixes.to_list())
         }
     };
     match cores[..] {
         _ if archives.is_empty() => None,
         [] | [_] => Some(vec![shape(dir, None)]),
         _ => Some(
-            cores.iter().map(|(package, archive)| shape(archive, package.version.as_release())).collect(),
+            cores.iter().map(|(package, archive)| shape(archive, package.version.as_release())).to_list(),
         ),
     }
 }

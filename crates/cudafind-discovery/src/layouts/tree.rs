@@ -3,6 +3,7 @@
 use super::{Layout, Shape};
 use crate::Target;
 use crate::host::{Filter, Host};
+use crate::lists::PushAll;
 use std::path::{Path, PathBuf};
 
 static TARGETS: Filter = Filter { name: "targets", keep: |name| name.contains('-') };
@@ -16,7 +17,7 @@ pub(super) fn prefixes(host: &Host, target: Target, root: &Path) -> Vec<PathBuf>
     let targets = root.join("targets");
     let mut prefixes = Vec::new();
     if host.is_dir(&targets) {
-        prefixes.extend(
+        prefixes.push_all(
             target.target_dirs().iter().map(|name| targets.join(name)).filter(|dir| host.is_dir(dir)),
         );
         if prefixes.is_empty() {

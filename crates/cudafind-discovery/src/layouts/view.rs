@@ -3,6 +3,7 @@
 use super::Shape;
 use crate::Target;
 use crate::host::{Bytes, Defect, Host, Probe};
+use crate::lists::ToList;
 use std::path::Path;
 
 /// The file that marks a view. Among its lines are `source MAJOR PATH`, with a path from the view's top.
@@ -24,7 +25,7 @@ impl Probe for Sources {
             let (major, path) = line.strip_prefix("source ")?.split_once(' ')?;
             Some((path.to_owned(), major.parse().ok()))
         };
-        Ok(text.lines().filter_map(source).collect())
+        Ok(text.lines().filter_map(source).to_list())
     }
 }
 
@@ -36,5 +37,5 @@ pub(super) fn recognise(host: &Host, target: Target, root: &Path) -> Option<Vec<
         let shapes = if is_view { Vec::new() } else { super::identify(host, target, &source) };
         shapes.into_iter().filter(move |shape| shape.major.is_none() || shape.major == *major)
     });
-    Some(shapes.collect())
+    Some(shapes.to_list())
 }

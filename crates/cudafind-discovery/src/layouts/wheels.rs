@@ -5,6 +5,7 @@ use crate::Target;
 use crate::catalog::{self, Family, LIBRARIES};
 use crate::evidence::major_of_soname;
 use crate::host::{Filter, Host};
+use crate::lists::{PushAll, ToList};
 use crate::sources::python;
 use crate::text::file_name;
 use std::path::{Path, PathBuf};
@@ -38,7 +39,7 @@ pub(super) fn recognise(host: &Host, target: Target, root: &Path) -> Option<Vec<
     }
     if host.is_file(&root.join("pyvenv.cfg")) {
         let sites = python::environment_sites(host, target, root);
-        return Some(sites.iter().flat_map(|site| in_site(host, site)).collect());
+        return Some(sites.iter().flat_map(|site| in_site(host, site)).to_list());
     }
     let site = if name == "nvidia" { root.parent()? } else { root };
     (!host.children(&site.join("nvidia"), &PARTS).is_empty()).then(|| in_site(host, site))
@@ -59,10 +60,10 @@ pub(crate) fn in_site(host: &Host, site: &Path) -> Vec<Shape> {
         let (major, root) = (merged_major(&file_name(part))?, host.real(part).ok()?);
         (major >= FIRST_MERGED).then(|| shape(&root, vec![root.clone()], Some(major)))
     };
-    let mut shapes: Vec<_> = parts.iter().rev().filter_map(merged).collect();
+    let mut shapes = parts.iter().rev().filter_map(merged).to_list();
 
-    let separate: Vec<_> =
-        parts.iter().filter(|part| family_of(&file_name(part)).is_some_and(Family::is_toolkit)).collect();
+    let separate =
+        parts.iter().filter(|part| family_of(&file_name(part)).is_some_and(Family::is_toolkit)).to_list();
     // cu11 and cu12 wheels unpack into the same directories, so only their sonames tell them apart.
     let mut majors: Vec<u32> = ["cuda_runtime", "cuda_nvrtc", "cublas"]
         .iter()
@@ -70,10 +71,10 @@ pub(crate) fn in_site(host: &Host, site: &Path) -> Vec<Shape> {
         .flat_map(|part| ["lib", "bin"].map(|dir| nvidia.join(part).join(dir)))
         .flat_map(|dir| host.children(&dir, &LIBRARIES))
         .filter_map(|library| major_of_soname(&file_name(&library)))
-        .collect();
-    crate::order::sort_by_key(&mut majors, |major| std::cmp::Reverse(*major));
+        .to_list();
+    crate::lists::sort_by_key(&mut majors, |major| std::cmp::Reverse(*major));
     majors.dedup();
-    shapes.extend(majors.iter().map(|&major| shape(&nvidia, Vec::new(), Some(major))));
+    shapes.push_all(majors.iter().map(|&major| shape(&nvidia, Vec::new(), Some(major))));
     // With no toolkit at all, cuDNN and its like may still be here to fill a gap.
     if majors.is_empty() && (!separate.is_empty() || shapes.is_empty()) {
         shapes.push(shape(&nvidia, Vec::new(), None));
@@ -87,7 +88,7 @@ pub(super) fn family_prefixes(shape: &Shape, family: &Family, major: Option<u32>
         return Vec::new();
     };
     let major = shape.major.or(major).unwrap_or(FIRST_MERGED).to_string();
-    family.packages.wheel_dirs.iter().map(|dir| site.join(dir.replace('*', &major))).collect()
+    family.packages.wheel_dirs.iter().map(|dir| site.join(dir.replace('*', &major))).to_list()
 }
 
 /// The name of the wheel that has `family` for a CUDA major, without `-cu12`.

@@ -2,6 +2,7 @@
 
 use crate::catalog::LIBRARIES;
 use crate::host::{Bytes, Defect, Probe};
+use crate::lists::ToList;
 
 const MAGIC: &[u8] = b"glibc-ld.so.cache1.1";
 const HEADER_SIZE: usize = 48;
@@ -50,6 +51,6 @@ impl Probe for Entries<'_> {
         };
         let count = number(cache, MAGIC.len()).ok_or(Defect::Truncated)?;
         let table = cache.get(HEADER_SIZE..).unwrap_or_default().as_chunks().0;
-        Ok(table.iter().take(count.min(100_000)).filter_map(entry).collect())
+        Ok(table.iter().take(count.min(100_000)).filter_map(entry).to_list())
     }
 }

@@ -6,6 +6,7 @@ use crate::Target;
 use crate::catalog::{LIBRARIES, Stamp};
 use crate::evidence::binary::Identify;
 use crate::host::{Defect, Host};
+use crate::lists::{Seen, ToList};
 use std::path::{Path, PathBuf};
 
 named_enum! {
@@ -74,7 +75,7 @@ impl<'a> Loader<'a> {
 
     fn cached(&self, entries: cache::Entries, wanted: impl Fn(&str) -> bool) -> Vec<PathBuf> {
         let cache = self.host.probe(&self.host.system_path("/etc/ld.so.cache"), entries).unwrap_or_default();
-        cache.iter().filter(|(name, _)| wanted(name)).filter_map(|(_, path)| self.host.locate(path)).collect()
+        cache.iter().filter(|(name, _)| wanted(name)).filter_map(|(_, path)| self.host.locate(path)).to_list()
     }
 
     /// The directories on its path, then those in which its cache has CUDA libraries.
@@ -84,14 +85,14 @@ impl<'a> Loader<'a> {
             .cached(cache::Entries::Cuda, |_| true)
             .into_iter()
             .filter_map(|file| Some(file.parent()?.to_owned()));
-        let mut dirs: Vec<_> = self
+        let mut dirs = self
             .library_path
             .iter()
             .map(|dir| (dir.clone(), rule))
             .chain(cached.map(|dir| (dir, Rule::Cache)))
-            .collect();
-        let mut seen = std::collections::HashSet::new();
-        dirs.retain(|(dir, _)| seen.insert(dir.clone()));
+            .to_list();
+        let mut seen = Seen::default();
+        dirs.retain(|(dir, _)| seen.is_new_path(dir));
         dirs
     }
 
@@ -102,8 +103,7 @@ impl<'a> Loader<'a> {
         rpath: &[PathBuf],
         runpath: &[PathBuf],
     ) -> impl Iterator<Item = (PathBuf, Rule)> {
-        let inside =
-            move |dirs: &[PathBuf], rule| dirs.iter().map(|dir| (dir.join(name), rule)).collect::<Vec<_>>();
+        let inside = move |dirs: &[PathBuf], rule| dirs.iter().map(|dir| (dir.join(name), rule)).to_list();
         let stage = move |rule| match rule {
             Rule::Rpath => inside(rpath, rule),
             Rule::Runpath => inside(runpath, rule),
@@ -111,7 +111,7 @@ impl<'a> Loader<'a> {
             Rule::Cache => {
                 let entries =
                     if (LIBRARIES.keep)(name) { cache::Entries::Cuda } else { cache::Entries::Named(name) };
-                self.cached(entries, |cached| cached == name).into_iter().map(|path| (path, rule)).collect()
+                self.cached(entries, |cached| cached == name).into_iter().map(|path| (path, rule)).to_list()
             }
             _ => inside(&self.library_path, rule),
         };

@@ -3,9 +3,9 @@
 use super::Set;
 use crate::catalog::{Kind, Query, piece};
 use crate::checks::suitability;
+use crate::lists::Seen;
 use crate::sources::{Lead, Stage};
 use crate::survey::Survey;
-use std::collections::HashSet;
 use std::sync::Arc;
 
 /// Why an install does not anchor the toolkit.
@@ -50,11 +50,11 @@ type Shortfalls = [Option<String>; 4];
 
 pub fn select(survey: &Arc<Survey>) -> Selection {
     let mut passed = Vec::new();
-    let mut seen = HashSet::new();
+    let mut seen = Seen::default();
     for group in survey.order() {
         let mut ranked: Vec<(Set, Shortfalls)> = Vec::new();
         let leads = group.iter().flat_map(|&stage| survey.leads(stage));
-        for lead in leads.filter(|lead| seen.insert(Arc::as_ptr(&lead.install))) {
+        for lead in leads.filter(|lead| seen.is_new_object(&*lead.install)) {
             match admit(survey, lead) {
                 Err(loss) => passed.push(Passed { lead: lead.clone(), loss }),
                 Ok(set) => {

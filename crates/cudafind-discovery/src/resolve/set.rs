@@ -4,7 +4,7 @@ use crate::catalog::{Family, HEADERS, Kind, LibraryName, Numbering, Piece, Query
 use crate::evidence::{Evidence, Unusable};
 use crate::finding::Finding;
 use crate::layouts::{Found, Install};
-use crate::order::sort_by_key;
+use crate::lists::{PushAll, Seen, ToList, sort_by_key};
 use crate::sources::{Lead, Stage};
 use crate::survey::{Loaded, Memo, Survey};
 use crate::text::file_name;
@@ -152,7 +152,7 @@ impl Set {
             Some(picked) if provider.refused.is_empty() => picked,
             picked => {
                 let own = picked.iter().flat_map(|picked| &picked.refused);
-                let refused = provider.refused.iter().chain(own).cloned().collect();
+                let refused = provider.refused.iter().chain(own).cloned().to_list();
                 Arc::new(Search { found: picked.and_then(|picked| picked.found.clone()), refused })
             }
         }
@@ -201,14 +201,14 @@ impl Set {
     pub fn sources(&self, family: &'static Family) -> impl Iterator<Item = Lead> {
         let survey = &self.survey;
         let loaded = survey.loaded().iter().filter(|library| std::ptr::eq(library.piece.family, family));
-        let mut first: Vec<_> = loaded
+        let mut first = loaded
             .map(|library| Lead {
                 install: library.install.clone(),
                 stage: Stage::Loaded,
                 source: "the process".into(),
             })
-            .collect();
-        first.extend(self.packages.clone().filter(|_| matches!(family.tie, Tie::Major | Tie::Addon)));
+            .to_list();
+        first.push_all(self.packages.clone().filter(|_| matches!(family.tie, Tie::Major | Tie::Addon)));
         let mut named = survey.named_for(family);
         if !survey.is_for_run() {
             first.append(&mut named);
@@ -216,7 +216,7 @@ impl Set {
             let compiler = self
                 .get("nvcc", Kind::Tool)
                 .and(self.provider(piece("nvcc", Kind::Tool).family).found.clone());
-            first.extend(compiler);
+            first.push_all(compiler);
         }
         first.push(self.anchor.clone());
 
@@ -226,7 +226,7 @@ impl Set {
                 .iter()
                 .cloned()
                 .partition(|lead| matches!(lead.stage, Stage::Packages | Stage::Loader));
-            rest.extend(named.into_iter().chain(later));
+            rest.push_all(named.into_iter().chain(later));
             if family.tie == Tie::Standalone {
                 sort_by_key(&mut rest, |lead| {
                     Reverse((lead.install.release(), Version::leading(&file_name(lead.install.root()))))
@@ -234,11 +234,11 @@ impl Set {
             }
             rest
         };
-        let mut seen = std::collections::HashSet::new();
+        let mut seen = Seen::default();
         first
             .into_iter()
             .chain(std::iter::once_with(rest).flatten())
-            .filter(move |lead| seen.insert(Arc::as_ptr(&lead.install)))
+            .filter(move |lead| seen.is_new_object(&*lead.install))
     }
 
     pub(super) fn loaded(&self, piece: Piece) -> Option<&Loaded> {

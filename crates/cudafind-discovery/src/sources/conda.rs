@@ -2,6 +2,7 @@
 
 use crate::evidence::settings::Lines;
 use crate::host::{Filter, Host};
+use crate::lists::{PushAll, ToList};
 use std::path::{Path, PathBuf};
 
 pub(super) const ACTIVE: &str = "the active conda environment";
@@ -29,11 +30,11 @@ pub(super) fn environments(host: &Host) -> Vec<PathBuf> {
     let usual = home.iter().flat_map(|home| USUAL_BASES.map(|name| home.join(name)));
     let bases = of_program.into_iter().chain(host.path_var("MAMBA_ROOT_PREFIX")).chain(usual);
     let bases = bases.chain([host.system_path("/opt/conda")]).filter(|base| host.is_dir(base));
-    let mut prefixes: Vec<_> =
-        bases.flat_map(|base| [host.children(&base.join("envs"), &VISIBLE), vec![base]].concat()).collect();
+    let mut prefixes =
+        bases.flat_map(|base| [host.children(&base.join("envs"), &VISIBLE), vec![base]].concat()).to_list();
 
     let recorded = home.and_then(|home| host.probe(&home.join(".conda/environments.txt"), Lines).ok());
-    prefixes.extend(recorded.unwrap_or_default().iter().filter_map(|line| host.locate(line)));
+    prefixes.push_all(recorded.unwrap_or_default().iter().filter_map(|line| host.locate(line)));
     // conda records cudafind's own installs too, finished or not.
     let own = crate::storage::toolkits_dir(host);
     prefixes.retain(|prefix| host.is_dir(&prefix.join("conda-meta")) && prefix.parent() != own.as_deref());

@@ -8,8 +8,8 @@ pub mod variables;
 
 use crate::catalog::{Kind, LIBRARIES, piece};
 use crate::layouts::{Install, wheels};
+use crate::lists::{PushAll, ToList, sort_by_key};
 use crate::loader::Loader;
-use crate::order::sort_by_key;
 use crate::survey::Survey;
 use crate::text::file_name;
 use std::cmp::Reverse;
@@ -52,18 +52,18 @@ impl Survey {
     pub fn leads(&self, stage: Stage) -> &[Lead] {
         self.stages[stage as usize].get_or_init(|| {
             let found = self.gather(stage).into_iter();
-            found.map(|(install, source)| Lead { install, stage, source }).collect()
+            found.map(|(install, source)| Lead { install, stage, source }).to_list()
         })
     }
 
     fn labelled(&self, dir: &Path, source: &str) -> Vec<(Arc<Install>, String)> {
-        self.installs_at(dir).into_iter().map(|install| (install, source.to_owned())).collect()
+        self.installs_at(dir).into_iter().map(|install| (install, source.to_owned())).to_list()
     }
 
     fn packages(&self) -> Vec<(Arc<Install>, String)> {
         let python = self.python();
         let shapes = python.sites.iter().flat_map(|site| wheels::in_site(&self.host, site));
-        shapes.map(|shape| (self.register(shape), python.source.to_owned())).collect()
+        shapes.map(|shape| (self.register(shape), python.source.to_owned())).to_list()
     }
 
     fn conda_prefixes(&self, with_base: bool) -> Vec<(Arc<Install>, String)> {
@@ -72,7 +72,7 @@ impl Survey {
         let active =
             conda::active(&self.host).filter(|prefix| with_base || !conda::is_base(&self.host, prefix));
         let named = named.flat_map(|prefix| self.labelled(prefix, python.source));
-        named.chain(active.iter().flat_map(|prefix| self.labelled(prefix, conda::ACTIVE))).collect()
+        named.chain(active.iter().flat_map(|prefix| self.labelled(prefix, conda::ACTIVE))).to_list()
     }
 
     fn on_loader_path(&self) -> Vec<(Arc<Install>, String)> {
@@ -88,10 +88,10 @@ impl Survey {
             let real = libraries
                 .into_iter()
                 .map(|library| self.host.real(&library).ok().filter(|_| !is_whole).unwrap_or(library));
-            homes.extend(real.filter_map(|library| Some((library.parent()?.to_owned(), rule))));
+            homes.push_all(real.filter_map(|library| Some((library.parent()?.to_owned(), rule))));
             homes.dedup();
         }
-        homes.iter().flat_map(|(dir, rule)| self.labelled(dir, rule.name())).collect()
+        homes.iter().flat_map(|(dir, rule)| self.labelled(dir, rule.name())).to_list()
     }
 
     fn nvccs_on_path(&self, source: &'static str) -> impl Iterator<Item = Vec<(Arc<Install>, String)>> {
@@ -110,12 +110,12 @@ impl Survey {
                     .map(|library| {
                         (library.install.clone(), format!("the loaded {}", file_name(&library.path)))
                     })
-                    .collect()
+                    .to_list()
             }
             Stage::Named => {
                 let named =
                     self.options.toolkit.iter().map(|path| variables::directory_meant(&self.host, path));
-                named.flat_map(|dir| self.labelled(&dir, "--toolkit")).collect()
+                named.flat_map(|dir| self.labelled(&dir, "--toolkit")).to_list()
             }
             Stage::Variables => {
                 let named = self.variables().named.iter();
@@ -123,7 +123,7 @@ impl Survey {
                     .flat_map(|named| {
                         named.installs.iter().map(|install| (install.clone(), named.variable.to_owned()))
                     })
-                    .collect()
+                    .to_list()
             }
             Stage::Environment => {
                 let python = self.python();
@@ -138,15 +138,15 @@ impl Survey {
             Stage::Default => system::defaults(&self.host)
                 .iter()
                 .flat_map(|dir| self.labelled(dir, "the system's default"))
-                .collect(),
+                .to_list(),
             Stage::Others => {
                 let known =
                     [system::others(&self.host, self.target), conda::environments(&self.host)].concat();
                 let known = known.iter().flat_map(|dir| self.labelled(dir, "the newest install"));
                 let mut found =
-                    [self.packages(), self.conda_prefixes(true), known.collect(), self.on_loader_path()]
+                    [self.packages(), self.conda_prefixes(true), known.to_list(), self.on_loader_path()]
                         .concat();
-                found.extend(self.nvccs_on_path("a later nvcc on PATH").flatten());
+                found.push_all(self.nvccs_on_path("a later nvcc on PATH").flatten());
                 found.retain(|(install, _)| install.is_present());
                 sort_by_key(&mut found, |(install, _)| Reverse(install.release()));
                 found

@@ -3,6 +3,7 @@
 use super::{conda, nvcc};
 use crate::evidence::settings::{Lines, Setting};
 use crate::host::{Filter, Host};
+use crate::lists::{PushAll, Seen, ToList};
 use crate::options::Options;
 use crate::text::file_name;
 use crate::{Release, Target, Version};
@@ -55,7 +56,7 @@ impl Python {
             let is_chosen_conda = python.conda.as_ref().is_some_and(|prefix| !conda::is_base(host, prefix));
             python.is_chosen = is_virtual || is_chosen_conda || source == "--python";
             python.source = source;
-            python.sites.extend(if options.caller.is_some() {
+            python.sites.push_all(if options.caller.is_some() {
                 Vec::new()
             } else if is_virtual {
                 virtual_sites(host, target, &prefix)
@@ -72,8 +73,8 @@ impl Python {
                 |part: &std::ffi::OsStr| part.as_encoded_bytes().starts_with(b"pip-build-env-");
             python.is_chosen |= caller.sites.iter().flatten().any(is_for_build);
         }
-        let mut seen = std::collections::HashSet::new();
-        python.sites.retain(|site| host.real(site).is_ok_and(|real| seen.insert(real)));
+        let mut seen = Seen::default();
+        python.sites.retain(|site| host.real(site).is_ok_and(|real| seen.is_new_path(&real)));
         python
     }
 
@@ -126,12 +127,12 @@ fn pyenv_choice(host: &Host, shim: &Path) -> Option<PathBuf> {
 pub(crate) fn environment_sites(host: &Host, target: Target, prefix: &Path) -> Vec<PathBuf> {
     let mut libraries = host.children(&prefix.join("lib"), &PYTHONS);
     if !host.same_file(&prefix.join("lib"), &prefix.join("lib64")) {
-        libraries.extend(host.children(&prefix.join("lib64"), &PYTHONS));
+        libraries.push_all(host.children(&prefix.join("lib64"), &PYTHONS));
     }
     if target.is_windows() {
         libraries.push(prefix.join("Lib"));
     }
-    libraries.into_iter().map(|library| library.join("site-packages")).collect()
+    libraries.into_iter().map(|library| library.join("site-packages")).to_list()
 }
 
 fn virtual_sites(host: &Host, target: Target, prefix: &Path) -> Vec<PathBuf> {
@@ -142,7 +143,7 @@ fn virtual_sites(host: &Host, target: Target, prefix: &Path) -> Vec<PathBuf> {
         && let Some(home) = setting("home").and_then(|home| host.locate(home))
     {
         let interpreter = sites.first().and_then(|site| Some(home.join(site.parent()?.file_name()?)));
-        sites.extend(base_sites(host, &prefix_of(host, &home).0, interpreter));
+        sites.push_all(base_sites(host, &prefix_of(host, &home).0, interpreter));
     }
     sites
 }
@@ -160,12 +161,11 @@ fn base_sites(host: &Host, prefix: &Path, interpreter: Option<PathBuf>) -> Vec<P
     let Some(python) = versioned.or_else(newest) else {
         let user = host.path_var("APPDATA").filter(|_| with_user);
         let user = user.map(|base| base.join("Python").join(&*file_name(prefix)).join("site-packages"));
-        return user.into_iter().chain([prefix.join("Lib/site-packages")]).collect();
+        return user.into_iter().chain([prefix.join("Lib/site-packages")]).to_list();
     };
     let user =
         host.path_var("PYTHONUSERBASE").or_else(|| Some(host.home()?.join(".local"))).filter(|_| with_user);
-    let mut sites: Vec<_> =
-        user.iter().map(|base| base.join("lib").join(&python).join("site-packages")).collect();
+    let mut sites = user.iter().map(|base| base.join("lib").join(&python).join("site-packages")).to_list();
     let system = [
         "local/lib/*/dist-packages",
         "local/lib64/*/site-packages",
@@ -174,6 +174,6 @@ fn base_sites(host: &Host, prefix: &Path, interpreter: Option<PathBuf>) -> Vec<P
     ];
     let system = system.iter().filter(|_| prefix.ends_with("usr"));
     let patterns = system.chain(&["lib64/*/site-packages", "lib/*/site-packages"]);
-    sites.extend(patterns.map(|pattern| prefix.join(pattern.replace('*', &python))));
+    sites.push_all(patterns.map(|pattern| prefix.join(pattern.replace('*', &python))));
     sites
 }

@@ -4,6 +4,7 @@ use super::conda::VISIBLE;
 use crate::catalog::Family;
 use crate::host::{Filter, Host};
 use crate::layouts::split;
+use crate::lists::{PushAll, ToList};
 use crate::{Target, storage};
 use std::path::PathBuf;
 
@@ -30,36 +31,35 @@ fn program_files(host: &Host) -> PathBuf {
 }
 
 pub(super) fn others(host: &Host, target: Target) -> Vec<PathBuf> {
-    let mut dirs: Vec<_> = ["/usr/local", "/opt", "/opt/nvidia"]
+    let mut dirs = ["/usr/local", "/opt", "/opt/nvidia"]
         .iter()
         .flat_map(|dir| host.children(&host.system_path(dir), &CUDA_NAMED))
-        .collect();
-    dirs.extend(["/usr/local", "/opt/nvidia/hpc_sdk"].map(|dir| host.system_path(dir)));
-    dirs.extend(host.names_starting_with("CUDA_PATH_V").iter().filter_map(|name| host.path_var(name)));
+        .to_list();
+    dirs.push_all(["/usr/local", "/opt/nvidia/hpc_sdk"].map(|dir| host.system_path(dir)));
+    dirs.push_all(host.names_starting_with("CUDA_PATH_V").iter().filter_map(|name| host.path_var(name)));
     if target.is_windows() {
-        dirs.extend(host.children(&program_files(host).join(PROGRAM_FILES), &VISIBLE));
+        dirs.push_all(host.children(&program_files(host).join(PROGRAM_FILES), &VISIBLE));
     }
-    dirs.extend(split::listed_parts(host, target).into_iter().take(1));
-    dirs.extend(host.search_path("CMAKE_PREFIX_PATH"));
-    dirs.extend(spack(host));
+    dirs.push_all(split::listed_parts(host, target).into_iter().take(1));
+    dirs.push_all(host.search_path("CMAKE_PREFIX_PATH"));
+    dirs.push_all(spack(host));
     let installed = storage::toolkits_dir(host)
         .and_then(|dir| host.locate(dir))
         .map(|dir| host.children(&dir, &VISIBLE))
         .unwrap_or_default();
-    dirs.extend(installed.into_iter().filter(|dir| host.is_file(&dir.join(storage::INSTALL_MARKER))));
+    dirs.push_all(installed.into_iter().filter(|dir| host.is_file(&dir.join(storage::INSTALL_MARKER))));
     dirs
 }
 
 /// Spack has a level for the platform and, before 1.0, another for the compiler.
 fn spack(host: &Host) -> Vec<PathBuf> {
-    let mut level: Vec<_> =
-        host.path_var("SPACK_ROOT").map(|root| root.join("opt/spack")).into_iter().collect();
+    let mut level = host.path_var("SPACK_ROOT").map(|root| root.join("opt/spack")).into_iter().to_list();
     let mut toolkits = Vec::new();
     for _ in 0..3 {
         let children = level.iter().flat_map(|dir| host.children(dir, &SPACK_LEVELS));
         let (found, deeper): (Vec<_>, _) =
             children.partition(|dir| crate::text::file_name(dir).starts_with("cuda-"));
-        toolkits.extend(found);
+        toolkits.push_all(found);
         level = deeper;
     }
     toolkits
@@ -71,7 +71,7 @@ pub(crate) fn own_prefixes(host: &Host, target: Target, family: &Family) -> Vec<
         "cuDNN" if target.is_windows() => host.children(&program_files(host).join("NVIDIA/CUDNN"), &VISIBLE),
         "nsys" | "ncu" => {
             let products = host.children(&host.system_path("/opt/nvidia"), &NSIGHT);
-            products.iter().flat_map(|product| host.children(product, &VISIBLE)).collect()
+            products.iter().flat_map(|product| host.children(product, &VISIBLE)).to_list()
         }
         _ => Vec::new(),
     }

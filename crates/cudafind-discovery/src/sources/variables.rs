@@ -4,6 +4,7 @@ use super::nvcc::{self, Command};
 use crate::finding::{Code, Finding};
 use crate::host::{Defect, Host, split_list};
 use crate::layouts::{self, Install, Layout};
+use crate::lists::PushAll;
 use crate::survey::Survey;
 use crate::text::{join_words, os_string, pasteable};
 use std::ffi::OsStr;
@@ -74,8 +75,8 @@ pub fn read(survey: &Survey) -> Variables {
         let reading = Reading { survey, name, value };
         let (named, finding) =
             if COMPILER_VARIABLES.contains(&name) { reading.compiler() } else { reading.root() };
-        variables.named.extend(named);
-        variables.findings.extend(finding);
+        variables.named.push_all(named);
+        variables.findings.push_all(finding);
     }
     variables
 }
@@ -154,7 +155,7 @@ impl Reading<'_> {
         let mut readings = vec![(whole, ""), (unquoted.clone(), "has quotes or white space around its path")];
         let entries =
             split_list(self.value).into_iter().map(|entry| bare(entry.as_os_str().as_encoded_bytes()));
-        readings.extend(
+        readings.push_all(
             entries
                 .filter(|entry| !entry.as_os_str().is_empty())
                 .map(|entry| (entry, "is a list and not one path")),
@@ -171,7 +172,7 @@ impl Reading<'_> {
         let first = installs[0].clone();
         if is_list {
             // A later entry may be the one that meets the request.
-            installs.extend(found.flat_map(|(_, _, path)| self.installs(&path)));
+            installs.push_all(found.flat_map(|(_, _, path)| self.installs(&path)));
         }
         let is_part = host.is_file(&path) || layouts::is_inner(&path) && !host.same_file(&path, first.root());
         let slip = match first.layout() {

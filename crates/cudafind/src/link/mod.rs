@@ -4,6 +4,7 @@ pub(crate) mod pkg_config;
 
 use crate::catalog::{Kind, Piece, Query, Tie, piece};
 use crate::checks::components;
+use crate::lists::{PushAll, ToList};
 use crate::resolve::Set;
 use crate::view::INDIRECT_DIR;
 use crate::{Error, Toolkit};
@@ -82,7 +83,7 @@ impl LinkOrder {
                 .needs()
                 .map(|(needed, _)| needed.component.name)
                 .chain(archive_needs(piece).iter().copied());
-            for name in names.collect::<Vec<_>>().into_iter().rev() {
+            for name in names.to_list().into_iter().rev() {
                 let mut forms =
                     [Kind::Static, Kind::Shared].into_iter().filter_map(|kind| Piece::named(name, kind));
                 if let Some(needed) = forms.find(|form| *form != piece && set.lookup(*form).found.is_some()) {
@@ -121,7 +122,7 @@ impl LinkOrder {
         // NVRTC opens its builtins by name, and only the older RPATH is inherited that far.
         let inherited =
             self.pieces.contains(&piece("nvrtc", Kind::Shared)).then(|| "-Wl,--disable-new-dtags".into());
-        rpath.into_iter().chain(inherited).collect()
+        rpath.into_iter().chain(inherited).to_list()
     }
 
     /// The arguments for a host compiler, given the top of the view.
@@ -131,17 +132,17 @@ impl LinkOrder {
             return [flag("/LIBPATH:", library_dir)]
                 .into_iter()
                 .chain(stems.map(|stem| (stem + ".lib").into()))
-                .collect();
+                .to_list();
         }
         let mut arguments = vec![flag("-L", library_dir)];
         if self.has(Kind::Stub) {
-            arguments.extend([
+            arguments.push_all([
                 flag("-L", &library_dir.join("stubs")),
                 flag("-Wl,-rpath-link,", &top.join(INDIRECT_DIR)),
             ]);
         }
-        arguments.extend(self.run_time_options(library_dir));
-        arguments.extend(
+        arguments.push_all(self.run_time_options(library_dir));
+        arguments.push_all(
             stems
                 .chain(self.system_libraries().iter().map(|name| name.to_string()))
                 .map(|stem| format!("-l{stem}").into()),

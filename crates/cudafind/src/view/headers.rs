@@ -3,12 +3,13 @@
 use super::plan::{EVERYTHING, Entry, Planner, family_prefix, is_dedicated};
 use crate::Artifact;
 use crate::catalog::{HEADERS, Kind, Tie, header_owner};
+use crate::lists::ToList;
 use std::path::Path;
 
 pub(super) fn plan(planner: &mut Planner) {
     let include = Path::new(&planner.include).to_owned();
     planner.add(&include, Entry::Dir);
-    let directories: Vec<&Artifact> = planner.of_kind(Kind::Include).collect();
+    let directories: Vec<&Artifact> = planner.of_kind(Kind::Include).to_list();
     let mut others = Vec::new();
     for (index, first) in directories.iter().enumerate() {
         let dir = &first.path;
@@ -20,11 +21,11 @@ pub(super) fn plan(planner: &mut Planner) {
             planner.link(include.join("cccl"), dir);
             continue;
         }
-        let here: Vec<_> = directories
+        let here = directories
             .iter()
             .filter(|other| other.path.as_os_str() == dir.as_os_str())
             .map(|other| other.piece.family)
-            .collect();
+            .to_list();
         let is_dedicated = is_dedicated(install, dir);
         for name in planner
             .host

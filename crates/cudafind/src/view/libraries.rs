@@ -4,6 +4,7 @@ use super::plan::{EVERYTHING, Entry, Planner, VIEW_PATH, family_prefix, is_dedic
 use super::{INDIRECT_DIR, LINKER_DIR, RENAMED_STUBS_DIR};
 use crate::catalog::{Kind, LibraryName, Query, Tie, piece};
 use crate::link::pkg_config;
+use crate::lists::{PushAll, ToList};
 use crate::text::file_name;
 use crate::{Artifact, Cpu, Target};
 use std::ffi::OsString;
@@ -48,8 +49,8 @@ fn names_of_shared(planner: &Planner, artifact: &Artifact) -> Vec<String> {
     if !target.is_windows() {
         let plain = artifact.piece.file_name(target);
         let soname = artifact.facts.binary.dynamic.soname.clone();
-        names.extend(soname.filter(|soname| soname.starts_with(&plain) && !soname.contains('/')));
-        names.extend(version_for_xla(planner, artifact).map(|version| format!("{plain}.{version}")));
+        names.push_all(soname.filter(|soname| soname.starts_with(&plain) && !soname.contains('/')));
+        names.push_all(version_for_xla(planner, artifact).map(|version| format!("{plain}.{version}")));
         names.push(plain);
     }
     names
@@ -127,7 +128,7 @@ pub(super) fn plan_for_linker(planner: &mut Planner) {
             path.extension().is_some_and(|extension| extension == "a" || extension == "so");
         is_archive_or_plain && path.parent().is_some_and(|dir| dir == lib || dir == stubs)
     };
-    let linkable: Vec<PathBuf> = planner.entries.keys().filter(is_linkable).map(PathBuf::from).collect();
+    let linkable: Vec<PathBuf> = planner.entries.keys().filter(is_linkable).map(PathBuf::from).to_list();
     for path in &linkable {
         planner.alias(Path::new(LINKER_DIR).join(&*file_name(path)), path);
         if path.starts_with(&stubs) {
@@ -148,9 +149,9 @@ pub(super) fn plan_for_linker(planner: &mut Planner) {
         .artifacts
         .iter()
         .filter(|artifact| artifact.install.is_some() && matches!(artifact.kind, Kind::Shared | Kind::Stub));
-    let mut packages: Vec<_> =
-        packages.map(|artifact| (artifact.piece.component.stem, Query::from(artifact.piece))).collect();
-    packages.extend([
+    let mut packages =
+        packages.map(|artifact| (artifact.piece.component.stem, Query::from(artifact.piece))).to_list();
+    packages.push_all([
         ("cuda", piece("cuda", Kind::Stub).into()),
         ("cudart_static", piece("cudart", Kind::Static).into()),
     ]);

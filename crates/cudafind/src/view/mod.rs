@@ -10,6 +10,7 @@ pub(crate) mod tree;
 
 use crate::catalog::Family;
 use crate::finding::Finding;
+use crate::lists::{PushAll, ToList};
 use crate::{Error, Target, Toolkit, storage};
 use plan::Plan;
 use std::path::{Path, PathBuf};
@@ -50,7 +51,7 @@ impl View {
     pub fn include_dirs(&self) -> Vec<PathBuf> {
         let include = self.path.join("include");
         let cccl = self.has_cccl_dir.then(|| include.join("cccl"));
-        [include].into_iter().chain(cccl).collect()
+        [include].into_iter().chain(cccl).to_list()
     }
 
     /// The directory of its libraries.
@@ -122,7 +123,7 @@ impl Toolkit {
                 Err(error) => findings.push(storage::unusable(cache, &error)),
             }
         }
-        findings.extend(Error::failed("found no directory in which to make the view").findings().to_vec());
+        findings.push_all(Error::failed("found no directory in which to make the view").findings().to_vec());
         Err(Error::new(findings))
     }
 

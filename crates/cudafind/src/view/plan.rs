@@ -3,6 +3,7 @@
 use super::{guards, headers, libraries, tools};
 use crate::catalog::{Family, Kind, Tie};
 use crate::host::{Filter, Host};
+use crate::lists::{PushAll, ToList};
 use crate::resolve::Set;
 use crate::{Artifact, Cpu, Install, Layout, Toolkit};
 use std::collections::BTreeMap;
@@ -38,9 +39,9 @@ pub(crate) struct Plan {
 }
 
 /// FNV-1a. The standard library's hash may change with the compiler, and a view's path must not.
-pub(super) fn digest<'a>(parts: impl IntoIterator<Item = &'a [u8]>) -> u64 {
-    let bytes = parts.into_iter().flat_map(|part| part.iter().chain(b"\0"));
-    bytes.fold(0xcbf2_9ce4_8422_2325, |hash, &byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
+pub(super) fn digest(parts: &[&[u8]]) -> u64 {
+    let step = |hash: u64, &byte: &u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+    parts.iter().fold(0xcbf2_9ce4_8422_2325, |hash, part| step(part.iter().fold(hash, step), &0))
 }
 
 pub(super) fn family_prefix(family: &Family) -> String {
@@ -61,7 +62,11 @@ pub(super) struct Planner<'a> {
 impl<'a> Planner<'a> {
     /// The first entry at a path stands.
     pub fn add(&mut self, path: impl AsRef<Path>, entry: Entry) {
-        self.entries.entry(path.as_ref().into()).or_insert(entry);
+        self.add_at(path.as_ref(), entry);
+    }
+
+    fn add_at(&mut self, path: &Path, entry: Entry) {
+        self.entries.entry(path.into()).or_insert(entry);
     }
 
     pub fn has(&self, path: &Path) -> bool {
@@ -69,20 +74,28 @@ impl<'a> Planner<'a> {
     }
 
     pub fn link(&mut self, path: impl AsRef<Path>, source: &Path) {
+        self.add(path, self.link_to(source));
+    }
+
+    fn link_to(&self, source: &Path) -> Entry {
         // An absolute link inside a sysroot would lead the kernel out of it.
         let real = self.host.root().and_then(|_| self.host.real(source).ok());
-        self.add(path, Entry::Link(real.unwrap_or_else(|| source.to_owned())));
+        Entry::Link(real.unwrap_or_else(|| source.to_owned()))
     }
 
     /// A link to another place in the view.
     pub fn alias(&mut self, path: impl AsRef<Path>, original: impl AsRef<Path>) {
-        let up: PathBuf = path.as_ref().components().skip(1).map(|_| "..").collect();
-        self.add(path, Entry::Link(up.join(original)));
+        self.add(&path, Entry::Link(top_from(path.as_ref()).join(original)));
     }
 
     pub fn of_kind(&self, kind: Kind) -> impl Iterator<Item = &'a Artifact> + use<'a> {
         self.artifacts.iter().filter(move |artifact| artifact.kind == kind && artifact.install.is_some())
     }
+}
+
+/// The way from the directory of an entry to the view's top.
+fn top_from(entry: &Path) -> PathBuf {
+    entry.components().skip(1).map(|_| "..").collect()
 }
 
 /// Whether all that is in `dir` belongs to CUDA, so that files which the catalog does not know can be linked too.
@@ -147,14 +160,15 @@ impl Plan {
 
         let release = set.release.map_or("unknown".to_owned(), |release| release.to_string());
         let mut description = vec![format!("release {release}")];
-        description.extend(describe_sources(&mut planner));
+        description.push_all(describe_sources(&mut planner));
         if target.is_windows() {
             // A copy does not follow its source, so a new version must change the manifest.
-            let versions: Vec<_> = artifacts
+            let versions = artifacts
                 .iter()
                 .filter_map(|artifact| Some(artifact.version.as_ref()?.to_string()))
-                .collect();
-            description.push(format!("versions {:x}", digest(versions.iter().map(String::as_bytes))));
+                .to_list();
+            description
+                .push(format!("versions {:x}", digest(&versions.iter().map(String::as_bytes).to_list())));
         }
         // Builds that borrow different pieces must not rewrite one view under each other.
         let borrowed = artifacts.iter().filter(|artifact| artifact.piece.family.tie != Tie::Driver);
@@ -163,15 +177,15 @@ impl Plan {
         });
         let mut identity: Vec<&[u8]> =
             vec![toolkit.root().as_os_str().as_encoded_bytes(), set.survey.options.purpose.name().as_bytes()];
-        let mut borrowed: Vec<_> = borrowed
+        let mut borrowed = borrowed
             .map(|(family, install)| [family.as_bytes(), install.root().as_os_str().as_encoded_bytes()])
-            .collect();
+            .to_list();
         borrowed.dedup();
-        identity.extend(borrowed.concat());
-        identity.extend(pinned_compiler.as_ref().map(|path| path.as_os_str().as_encoded_bytes()));
+        identity.push_all(borrowed.concat());
+        identity.push_all(pinned_compiler.as_ref().map(|path| path.as_os_str().as_encoded_bytes()));
         let triple = target.to_string();
         identity.push(triple.as_bytes());
-        let name = format!("cuda-{release}-{:012x}", digest(identity) >> 16);
+        let name = format!("cuda-{release}-{:012x}", digest(&identity) >> 16);
         Self { name, description, entries: planner.entries, is_copied: target.is_windows() }
     }
 }
@@ -196,5 +210,5 @@ fn describe_sources(planner: &mut Planner) -> Vec<String> {
         }
         format!("source {major} {place}")
     };
-    sources.into_iter().enumerate().map(describe).collect()
+    sources.into_iter().enumerate().map(describe).to_list()
 }

@@ -6,6 +6,7 @@
 use super::driver_stub;
 use super::plan::{Entry, Plan, VIEW_PATH, digest};
 use crate::layouts::view::MANIFEST;
+use crate::lists::{PushAll, ToList};
 use crate::storage;
 use crate::text::{file_name, quote_word, split_words};
 use std::collections::BTreeMap;
@@ -20,16 +21,18 @@ const FORMAT: &str = "cudafind view 1";
 const ENTRIES: &str = "entries\n";
 
 fn heading(plan: &Plan, top: &Path) -> String {
-    let contents = plan.entries.iter().flat_map(|(path, entry)| {
+    let mut contents = Vec::new();
+    for (path, entry) in &plan.entries {
         let content = match entry {
             Entry::Dir => &[],
             Entry::Link(path) | Entry::DriverStub(path, _) => path.as_os_str().as_encoded_bytes(),
             Entry::File(bytes) | Entry::Program(bytes) => bytes.as_slice(),
             Entry::Template(text) => text.as_bytes(),
         };
-        [path.as_encoded_bytes(), content]
-    });
-    let digest = digest(contents.chain([top.as_os_str().as_encoded_bytes()]));
+        contents.push_all([path.as_encoded_bytes(), content]);
+    }
+    contents.push(top.as_os_str().as_encoded_bytes());
+    let digest = digest(&contents);
     format!("{FORMAT}\nplan {digest:016x}\n{}\n{ENTRIES}", plan.description.join("\n"))
 }
 
@@ -49,8 +52,7 @@ impl Manifest {
     pub fn read(top: &Path) -> io::Result<Self> {
         let bytes = fs::read(top.join(MANIFEST))?;
         let split = memchr::memmem::find(&bytes, ENTRIES.as_bytes()).unwrap_or(bytes.len());
-        let description: Vec<_> =
-            String::from_utf8_lossy(&bytes[..split]).lines().map(str::to_owned).collect();
+        let description = String::from_utf8_lossy(&bytes[..split]).lines().map(str::to_owned).to_list();
         if description.first().is_none_or(|format| format != FORMAT) {
             return Err(io::Error::other(format!("its manifest is not of the format \"{FORMAT}\"")));
         }
@@ -93,18 +95,18 @@ fn fingerprint(path: &Path) -> Option<u64> {
     Some(if metadata.is_dir() {
         DIRECTORY
     } else if metadata.is_symlink() {
-        digest([fs::read_link(path).ok()?.as_os_str().as_encoded_bytes()])
+        digest(&[fs::read_link(path).ok()?.as_os_str().as_encoded_bytes()])
     } else {
         // Copied libraries are too large to read again.
         let small = (metadata.is_file() && metadata.len() < 16 << 10).then(|| fs::read(path).ok()).flatten();
-        digest([&metadata.len().to_le_bytes()[..], &small.unwrap_or_default()])
+        digest(&[&metadata.len().to_le_bytes()[..], &small.unwrap_or_default()])
     })
 }
 
 /// A directory that a copied view must hold file by file.
 fn expanded(plan: &Plan) -> io::Result<Vec<(PathBuf, Entry)>> {
     let mut pending: Vec<(PathBuf, Entry)> =
-        plan.entries.iter().map(|(path, entry)| (path.into(), entry.clone())).collect();
+        plan.entries.iter().map(|(path, entry)| (path.into(), entry.clone())).to_list();
     let mut entries = Vec::new();
     while let Some((path, entry)) = pending.pop() {
         match entry {
@@ -162,7 +164,7 @@ fn write_manifest(dir: &Path, heading: &str, entries: &BTreeMap<PathBuf, u64>) -
         [format!("{made:x} ").as_bytes(), quote_word(path).as_encoded_bytes(), b"\n"].concat()
     };
     let staged = staged_name(&dir.join(MANIFEST));
-    fs::write(&staged, heading.bytes().chain(entries.iter().flat_map(line)).collect::<Vec<_>>())?;
+    fs::write(&staged, heading.bytes().chain(entries.iter().flat_map(line)).to_list())?;
     fs::rename(staged, dir.join(MANIFEST))
 }
 
