@@ -56,7 +56,7 @@ impl Seen {
     }
 
     pub fn is_new_path(&mut self, path: &std::path::Path) -> bool {
-        self.is_new(path.components().collect::<std::path::PathBuf>().as_os_str().as_encoded_bytes())
+        self.is_new(path.as_os_str().as_encoded_bytes())
     }
 
     pub fn is_new_object<T>(&mut self, object: &T) -> bool {
@@ -70,9 +70,8 @@ fn sorted_indices(len: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> Vec
     indices
 }
 
-/// Puts `items` in the order of `compare`, which takes their present indices.
-fn arrange<T>(items: &mut [T], compare: &dyn Fn(usize, usize) -> Ordering) {
-    let mut sources = sorted_indices(items.len(), compare);
+/// Moves to each place the item that `sources` names for it.
+fn arrange<T>(items: &mut [T], mut sources: Vec<usize>) {
     // Each cycle of the permutation is followed once.
     for start in 0..items.len() {
         let mut place = start;
@@ -93,7 +92,15 @@ pub fn sort_by_key<T, K: Ord>(items: &mut [T], key: impl Fn(&T) -> K) {
     for item in &*items {
         keys.push(key(item));
     }
-    arrange(items, &|one, other| keys[one].cmp(&keys[other]));
+    arrange(items, order_of(&keys));
+}
+
+pub fn sort<T: Ord>(items: &mut [T]) {
+    arrange(items, order_of(items));
+}
+
+fn order_of<K: Ord>(keys: &[K]) -> Vec<usize> {
+    sorted_indices(keys.len(), &|one, other| keys[one].cmp(&keys[other]))
 }
 
 #[cfg(test)]

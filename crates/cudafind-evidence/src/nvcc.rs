@@ -3,7 +3,7 @@
 use crate::Arch;
 use crate::binary::Object;
 use crate::host::{Bytes, Defect, Probe};
-use crate::lists::{ToList, sort_by_key};
+use crate::lists::{ToList, sort};
 
 pub struct Architectures;
 
@@ -29,7 +29,7 @@ impl Probe for Architectures {
         };
         let mut archs: Vec<Arch> =
             memchr::memmem::find_iter(&constants, "compute_").filter_map(name).to_list();
-        sort_by_key(&mut archs, |arch| *arch);
+        sort(&mut archs);
         archs.dedup();
         Ok(archs)
     }

@@ -2,7 +2,7 @@
 
 use super::{Kind, Piece, pieces};
 use crate::host::Filter;
-use crate::lists::{ToList, sort_by_key};
+use crate::lists::sort_by_key;
 use crate::{Target, Version};
 use std::sync::LazyLock;
 
@@ -22,7 +22,9 @@ static BY_LENGTH: LazyLock<[Vec<Piece>; 32]> = LazyLock::new(|| {
 });
 
 fn by_stem(stem: &str) -> Option<Piece> {
-    BY_LENGTH.get(stem.len())?.iter().find(|piece| piece.component.stem.eq_ignore_ascii_case(stem)).copied()
+    let initial = stem.bytes().next()? % 32;
+    let is_it = |known: &str| known.as_bytes()[0] % 32 == initial && known.eq_ignore_ascii_case(stem);
+    BY_LENGTH.get(stem.len())?.iter().find(|piece| is_it(piece.component.stem)).copied()
 }
 
 /// The file name of a shared library in the catalog.
@@ -86,27 +88,24 @@ impl Piece {
     }
 }
 
-pub(super) fn strip_ignoring_case<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
-    text.split_at_checked(prefix.len())
-        .filter(|(start, _)| start.eq_ignore_ascii_case(prefix))
-        .map(|(_, rest)| rest)
-}
-
-/// A name in an include directory, whether a header's name may go on from it, and whose it is.
-type Claim = (&'static str, bool, Piece);
+/// A name in an include directory in lower case, whether a header's name may go on from it, and whose it is.
+type Claim = (String, bool, Piece);
 
 /// By their first letter, and longest first.
 static CLAIMS: LazyLock<[Vec<Claim>; 32]> = LazyLock::new(|| {
-    let claims = |piece: Piece| {
-        let listed = piece.component.headers.iter().map(move |header| {
-            (header.split(['*', '/']).next().unwrap_or(header), header.ends_with('*'), piece)
-        });
-        listed.chain([(piece.component.name, true, piece)])
-    };
-    let mut claims = pieces().filter(|piece| piece.kind == Kind::Include).flat_map(claims).to_list();
+    let mut claims: Vec<Claim> = Vec::new();
+    for piece in pieces().filter(|piece| piece.kind == Kind::Include) {
+        for header in piece.component.headers.iter() {
+            let start = header.split(['*', '/']).next().unwrap_or(header);
+            claims.push((start.to_ascii_lowercase(), header.ends_with('*'), piece));
+        }
+        claims.push((piece.component.name.to_ascii_lowercase(), true, piece));
+    }
     sort_by_key(&mut claims, |(text, ..)| std::cmp::Reverse(text.len()));
     let mut by_initial: [Vec<Claim>; 32] = Default::default();
-    claims.into_iter().for_each(|claim| by_initial[usize::from(claim.0.as_bytes()[0] % 32)].push(claim));
+    for claim in claims {
+        by_initial[usize::from(claim.0.as_bytes()[0] % 32)].push(claim);
+    }
     by_initial
 });
 
@@ -115,8 +114,9 @@ pub fn header_owner(path: &str) -> Option<Piece> {
     let entry = path.split('/').next()?;
     let is_header = [".h", ".hpp", ".cuh"].iter().any(|extension| entry.ends_with(extension));
     let initial = entry.bytes().next()?;
+    let lower = entry.to_ascii_lowercase();
     let holds = |text: &str, is_open: bool| {
-        strip_ignoring_case(entry, text).is_some_and(|rest| if is_open { is_header } else { rest.is_empty() })
+        if is_open { is_header && lower.starts_with(text) } else { lower == text }
     };
     CLAIMS[usize::from(initial % 32)]
         .iter()

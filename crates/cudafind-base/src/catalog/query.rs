@@ -1,6 +1,5 @@
 //! From a name that a user typed to the piece that it means.
 
-use super::file_names::strip_ignoring_case;
 use super::{Kind, LibraryName, Piece, header_owner, names, pieces};
 use crate::lists::{ToList, sort_by_key};
 use crate::text::printable;
@@ -83,6 +82,12 @@ impl Query {
         let listed = piece.component.headers.iter().find(|header| header.eq_ignore_ascii_case(file));
         Some(Self { piece, file: Some(listed.unwrap_or(file).to_owned()) })
     }
+}
+
+fn strip_ignoring_case<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
+    text.split_at_checked(prefix.len())
+        .filter(|(start, _)| start.eq_ignore_ascii_case(prefix))
+        .map(|(_, rest)| rest)
 }
 
 fn answers_to(piece: Piece, name: &str) -> bool {

@@ -63,7 +63,11 @@ impl<'a> Bytes<'a> {
     }
 
     fn read_into(self, offset: u64, len: u64, buffer: &mut Vec<u8>) {
-        buffer.resize(len.min(self.len.saturating_sub(offset)).min(MAX_READ) as usize, 0);
+        let len = len.min(self.len.saturating_sub(offset)).min(MAX_READ) as usize;
+        if buffer.len() < len {
+            *buffer = vec![0; len];
+        }
+        buffer.truncate(len);
         let read = if buffer.is_empty() { 0 } else { self.source.read_at(self.start + offset, buffer) };
         buffer.truncate(read);
     }

@@ -2,9 +2,9 @@
 
 use super::bytes::Source;
 use super::{Defect, Filter, Listing, Node};
-use crate::lists::sort_by_key;
+use crate::lists::sort;
 use std::cell::RefCell;
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io;
 use std::path::Path;
@@ -54,14 +54,20 @@ pub(super) fn list(dir: &Path, filter: &Filter, mut seen: impl FnMut(&OsStr)) ->
             names.push(name);
         }
     }
-    sort_by_key(&mut names, OsString::clone);
+    sort(&mut names);
     Ok(names.into())
 }
 
 /// A file that serves small neighbouring reads from one system call.
 pub(super) struct OpenFile {
     file: File,
-    window: RefCell<(u64, Vec<u8>)>,
+    window: RefCell<Window>,
+}
+
+struct Window {
+    start: u64,
+    len: usize,
+    bytes: [u8; WINDOW],
 }
 
 const WINDOW: usize = 4096;
@@ -73,7 +79,7 @@ impl OpenFile {
         #[cfg(target_os = "linux")]
         std::os::unix::fs::OpenOptionsExt::custom_flags(&mut options, 0o4000);
         let file = options.read(true).open(path).map_err(|error| defect(&error))?;
-        Ok(Self { file, window: RefCell::default() })
+        Ok(Self { file, window: RefCell::new(Window { start: 0, len: 0, bytes: [0; WINDOW] }) })
     }
 
     fn read_directly(&self, offset: u64, buffer: &mut [u8]) -> usize {
@@ -90,14 +96,12 @@ impl Source for OpenFile {
         if buffer.len() > WINDOW {
             return self.read_directly(offset, buffer);
         }
-        let (start, window) = &mut *self.window.borrow_mut();
-        if offset < *start || offset + buffer.len() as u64 > *start + window.len() as u64 {
+        let Window { start, len, bytes } = &mut *self.window.borrow_mut();
+        if offset < *start || offset + buffer.len() as u64 > *start + *len as u64 {
             // Start a little early: an ELF file keeps its section names just before their table.
             *start = offset.saturating_sub((WINDOW - buffer.len()).min(512) as u64);
-            window.resize(WINDOW, 0);
-            let read = self.read_directly(*start, window);
-            window.truncate(read);
+            *len = self.read_directly(*start, bytes);
         }
-        window.as_slice().read_at(offset - *start, buffer)
+        (&bytes[..*len]).read_at(offset - *start, buffer)
     }
 }

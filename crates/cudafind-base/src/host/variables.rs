@@ -47,7 +47,7 @@ impl Host {
             .filter_map(|name| name.to_str())
             .filter(|name| name.starts_with(prefix))
             .to_list();
-        crate::lists::sort_by_key(&mut names, |name| *name);
+        crate::lists::sort(&mut names);
         names
     }
 

@@ -18,7 +18,7 @@ pub(super) fn generate(include: &Path, cpu: Cpu) -> Vec<u8> {
     for header in headers {
         names.push_all(String::from_utf8_lossy(&header).lines().flat_map(functions_in));
     }
-    crate::lists::sort_by_key(&mut names, String::clone);
+    crate::lists::sort(&mut names);
     names.dedup();
     shared_library(&names, cpu)
 }

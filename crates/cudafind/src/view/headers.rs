@@ -1,10 +1,25 @@
 //! The headers of a view: one flat directory, with each family's from the install that its library is from.
 
 use super::plan::{EVERYTHING, Entry, Planner, family_prefix, is_dedicated};
-use crate::Artifact;
 use crate::catalog::{HEADERS, Kind, Tie, header_owner};
+use crate::host::{Host, Listing};
 use crate::lists::ToList;
+use crate::resolve::Set;
+use crate::{Artifact, Install};
 use std::path::Path;
+
+/// The plan needs this listing anyway. Made first, it spares asking for each header that is not there.
+pub(super) fn list_runtime(set: &Set) {
+    if let Some(runtime) = set.get("cudart", Kind::Include)
+        && let Some(install) = runtime.install()
+    {
+        listing(&set.survey.host, install, &runtime.path);
+    }
+}
+
+fn listing(host: &Host, install: &Install, dir: &Path) -> Listing {
+    host.list(dir, if is_dedicated(install, dir) { &EVERYTHING } else { &HEADERS }).unwrap_or_default()
+}
 
 pub(super) fn plan(planner: &mut Planner) {
     let include = Path::new(&planner.include).to_owned();
@@ -26,13 +41,7 @@ pub(super) fn plan(planner: &mut Planner) {
             .filter(|other| other.path.as_os_str() == dir.as_os_str())
             .map(|other| other.piece.family)
             .to_list();
-        let is_dedicated = is_dedicated(install, dir);
-        for name in planner
-            .host
-            .list(dir, if is_dedicated { &EVERYTHING } else { &HEADERS })
-            .unwrap_or_default()
-            .iter()
-        {
+        for name in listing(planner.host, install, dir).iter() {
             let source = dir.join(name);
             let owner = header_owner(&name.to_string_lossy()).map(|piece| piece.family);
             let family = match owner {

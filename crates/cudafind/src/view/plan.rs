@@ -110,7 +110,9 @@ pub(super) fn is_dedicated(install: &Install, dir: &Path) -> bool {
 
 impl Plan {
     pub fn of(toolkit: &Toolkit) -> Self {
-        let (set, artifacts) = (&*toolkit.set, toolkit.artifacts());
+        let set = &*toolkit.set;
+        headers::list_runtime(set);
+        let artifacts = toolkit.artifacts();
         let target = set.survey.target;
         let target_dir = target.target_dirs().first().map(|name| format!("targets/{name}"));
         let (include, lib) = match &target_dir {
