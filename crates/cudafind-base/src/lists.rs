@@ -36,6 +36,26 @@ impl<'a, T> Lazy<'a, T> {
     pub fn new(mut items: impl Iterator<Item = T> + 'a) -> Self {
         Self(Box::new(move || items.next()))
     }
+
+    /// The items of `first`, then those of a list that is made only if they do not suffice.
+    pub fn continued(
+        first: impl IntoIterator<Item = T, IntoIter: 'a>,
+        rest: impl FnOnce() -> Vec<T> + 'a,
+    ) -> Self
+    where
+        T: 'a,
+    {
+        let (mut first, mut make, mut rest) = (first.into_iter(), Some(rest), Vec::new().into_iter());
+        Self(Box::new(move || {
+            if make.is_some() {
+                if let Some(item) = first.next() {
+                    return Some(item);
+                }
+                rest = make.take()?().into_iter();
+            }
+            rest.next()
+        }))
+    }
 }
 
 impl<T> Iterator for Lazy<'_, T> {

@@ -2,7 +2,7 @@
 
 use crate::finding::{Code, Finding};
 use crate::host::Host;
-use crate::lists::ToList;
+use crate::lists::PushAll;
 use crate::text::pasteable;
 use std::fs;
 use std::io;
@@ -29,11 +29,13 @@ pub fn toolkits_dir(host: &Host) -> Option<PathBuf> {
 /// The directories that views may be in, best first. The later ones are for when the user's cache will not do.
 pub fn cache_dirs(host: &Host) -> Vec<PathBuf> {
     let temporary = absolute_var(host, "TMPDIR").or_else(|| absolute_var(host, "TEMP"));
-    let shared = temporary
-        .into_iter()
-        .chain(["/var/tmp", "/tmp"].map(PathBuf::from).into_iter().filter(|_| cfg!(unix)));
-    let own = user_dir(host, "CUDAFIND_CACHE_DIR", "XDG_CACHE_HOME", ".cache");
-    own.into_iter().chain(shared.map(|dir| dir.join(format!("cudafind-{}", user_id())))).to_list()
+    let shared = [temporary, cfg!(unix).then(|| "/var/tmp".into()), cfg!(unix).then(|| "/tmp".into())];
+    let mut dirs = Vec::new();
+    dirs.push_all(user_dir(host, "CUDAFIND_CACHE_DIR", "XDG_CACHE_HOME", ".cache"));
+    for dir in shared {
+        dirs.push_all(dir.map(|dir| dir.join(format!("cudafind-{}", user_id()))));
+    }
+    dirs
 }
 
 #[cfg(unix)]

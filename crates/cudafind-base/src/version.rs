@@ -208,10 +208,9 @@ impl Spec {
     /// Whether `oldest` or any later release is in the range.
     #[doc(hidden)]
     pub fn allows_from(&self, oldest: Release) -> bool {
-        let next = self.0.iter().map(|bound| bound.major.saturating_add(1));
-        let majors = self.0.iter().map(|bound| bound.major).chain(next).chain([oldest.major]);
-        let mut releases = majors.flat_map(Release::all_of);
-        releases.any(|release| release >= oldest && self.allows(release))
+        let has_one = |major| Release::all_of(major).any(|release| release >= oldest && self.allows(release));
+        has_one(oldest.major)
+            || self.0.iter().any(|bound| has_one(bound.major) || has_one(bound.major.saturating_add(1)))
     }
 
     /// Whether every release of `major` is in the range.

@@ -12,6 +12,7 @@ pub mod checks;
 pub mod driver;
 pub mod layouts;
 pub mod loader;
+pub mod memo;
 pub mod options;
 pub mod resolve;
 pub mod sources;

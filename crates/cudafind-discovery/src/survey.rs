@@ -5,36 +5,15 @@ use crate::evidence::examine;
 use crate::host::Host;
 use crate::layouts::{self, Install, Shape};
 use crate::lists::{PushAll, Seen, ToList, sort_by_key};
+use crate::memo::{Key, Memo};
 use crate::options::Options;
 use crate::sources::python::Python;
 use crate::sources::variables::{self, Variables};
 use crate::sources::{Lead, Stage, system};
 use crate::text::file_name;
 use crate::{Artifact, Driver, Purpose, Release, Target, driver};
-use foldhash::HashMap;
-use std::hash::Hash;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
-
-/// Values worked out once for each key. Working one out may ask for another.
-pub struct Memo<K, V>(Mutex<HashMap<K, V>>);
-
-impl<K, V> Default for Memo<K, V> {
-    fn default() -> Self {
-        Self(Mutex::default())
-    }
-}
-
-impl<K: Hash + Eq, V: Clone> Memo<K, V> {
-    pub fn get(&self, key: K, work_out: impl FnOnce() -> V) -> V {
-        let values = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let known = values().get(&key).cloned();
-        known.unwrap_or_else(|| {
-            let value = work_out();
-            values().entry(key).or_insert(value).clone()
-        })
-    }
-}
+use std::sync::{Arc, OnceLock};
 
 /// A CUDA library that the process has loaded.
 pub struct Loaded {
@@ -56,10 +35,10 @@ pub struct Survey {
     pub options: Options,
     pub target: Target,
     pub stages: [OnceLock<Vec<Lead>>; Stage::COUNT],
-    installs: Memo<(PathBuf, Option<u32>), Arc<Install>>,
-    identified: Memo<PathBuf, Vec<Arc<Install>>>,
-    holders: Memo<(&'static str, Option<u32>), Arc<[Lead]>>,
-    driver_libraries: Memo<&'static str, Option<Artifact>>,
+    installs: Memo<Key, Arc<Install>>,
+    identified: Memo<Key, Vec<Arc<Install>>>,
+    holders: Memo<Key, Arc<Vec<Lead>>>,
+    driver_libraries: Memo<Key, Option<Artifact>>,
     everything: OnceLock<Vec<Lead>>,
     search_path: OnceLock<Vec<PathBuf>>,
     python: OnceLock<Python>,
@@ -90,7 +69,7 @@ impl Survey {
 
     /// The one install of this shape, however many sources lead to it.
     pub fn register(&self, shape: Shape) -> Arc<Install> {
-        self.installs.get((shape.root.clone(), shape.major), || {
+        self.installs.get(Key::Place(shape.root.clone(), shape.major), || {
             Arc::new(Install::new(shape, self.host.clone(), self.target))
         })
     }
@@ -102,7 +81,7 @@ impl Survey {
                 .map(|shape| self.register(shape))
                 .to_list()
         };
-        self.identified.get(dir.to_owned(), identify)
+        self.identified.get(Key::Place(dir.to_owned(), None), identify)
     }
 
     pub fn is_for_run(&self) -> bool {
@@ -134,20 +113,22 @@ impl Survey {
         self.variables.get_or_init(|| variables::read(self))
     }
 
+    /// Whether the driver files here say anything about where the code will run.
+    pub fn own_driver_counts(&self) -> bool {
+        // A sysroot's own driver is still worth knowing, and is all that the host can see from inside it.
+        self.options.driver.is_none() && (!self.is_cross() || self.host.root().is_some())
+    }
+
     pub fn driver(&self) -> Option<&Driver> {
-        let detect = || {
-            // A sysroot's own driver is still worth knowing, and is all that the host can see from inside it.
-            let counts = !self.is_cross() || self.host.root().is_some();
-            self.options
-                .driver
-                .clone()
-                .or_else(|| counts.then(|| Driver::detect(&self.host, self.target)).flatten())
+        let detect = || match self.own_driver_counts() {
+            true => Driver::detect(&self.host, self.target),
+            false => self.options.driver.clone(),
         };
         self.driver.get_or_init(detect).as_ref()
     }
 
     pub fn driver_library(&self, piece: Piece) -> Option<Artifact> {
-        self.driver_libraries.get(piece.component.name, || self.find_driver_library(piece))
+        self.driver_libraries.get(Key::Name(piece.component.name, None), || self.find_driver_library(piece))
     }
 
     fn find_driver_library(&self, piece: Piece) -> Option<Artifact> {
@@ -198,58 +179,62 @@ impl Survey {
         }
     }
 
-    /// Each install once, in order, gathering a stage only when it is reached.
-    pub fn in_order(&self) -> impl Iterator<Item = &Lead> {
-        let mut seen = Seen::default();
-        let leads = self.order().iter().flat_map(|group| group.iter()).flat_map(|&stage| self.leads(stage));
-        leads.filter(move |lead| seen.is_new_object(&*lead.install))
-    }
-
+    /// Each install once, in order.
     pub fn everything(&self) -> &[Lead] {
-        self.everything.get_or_init(|| self.in_order().cloned().to_list())
+        self.everything.get_or_init(|| {
+            let (mut leads, mut seen) = (Vec::new(), Seen::default());
+            for stage in self.order().concat() {
+                for lead in self.leads(stage) {
+                    if seen.is_new_object(&*lead.install) {
+                        leads.push(lead.clone());
+                    }
+                }
+            }
+            leads
+        })
     }
 
     /// The installs that a family's own variables name.
     pub fn named_for(&self, family: &Family) -> Vec<Lead> {
-        let named =
-            family.variables.iter().filter_map(|name| Some((name, variables::plain_path(&self.host, name)?)));
-        let leads = named.flat_map(|(name, dir)| {
-            self.installs_at(&variables::directory_of(&self.host, &dir))
-                .into_iter()
-                .map(move |install| (name, install))
-        });
+        let mut leads = Vec::new();
+        for name in family.variables.iter() {
+            if let Some(path) = variables::plain_path(&self.host, name) {
+                leads.push_all(self.leads_at(
+                    &variables::directory_of(&self.host, &path),
+                    Stage::Variables,
+                    name,
+                ));
+            }
+        }
         leads
-            .map(|(name, install)| Lead { install, stage: Stage::Variables, source: name.to_owned() })
-            .to_list()
     }
 
     /// The installs that have a file of `family`, in order.
-    pub fn holders(&self, family: &'static Family) -> Arc<[Lead]> {
+    pub fn holders(&self, family: &'static Family) -> Arc<Vec<Lead>> {
         self.holders_for(family, None)
     }
 
     /// The same, also looking in the directories that are named after a CUDA major.
-    pub fn holders_for(&self, family: &'static Family, major: Option<u32>) -> Arc<[Lead]> {
+    pub fn holders_for(&self, family: &'static Family, major: Option<u32>) -> Arc<Vec<Lead>> {
         let major = major.filter(|_| family.tie == Tie::Addon);
-        self.holders.get((family.name, major), || {
+        self.holders.get(Key::Name(family.name, major), || {
             let mut prefixes = system::own_prefixes(&self.host, self.target, family);
             if family.tie == Tie::Standalone {
                 let programs = self.host.programs(self.search_path(), family.members[0].stem);
                 prefixes.push_all(programs.filter_map(|program| Some(program.parent()?.to_owned())));
             }
-            let own = prefixes.iter().flat_map(|prefix| self.installs_at(prefix));
-            let own = own.map(|install| Lead {
-                install,
-                stage: Stage::Others,
-                source: "its usual place".to_owned(),
-            });
+            let mut leads = self.everything().to_vec();
+            for prefix in prefixes {
+                leads.push_all(self.leads_at(&prefix, Stage::Others, "its usual place"));
+            }
             // Headers are no use without their library, except the runtime's.
             let telling = family
                 .main_pieces()
                 .filter(|piece| *piece == family.lead() || family.tie == Tie::Release)
                 .to_list();
             let has_any = |lead: &Lead| telling.iter().any(|piece| lead.install.has_for_major(*piece, major));
-            self.everything().iter().cloned().chain(own).filter(has_any).collect()
+            leads.retain(has_any);
+            Arc::new(leads)
         })
     }
 }

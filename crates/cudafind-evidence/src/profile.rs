@@ -1,9 +1,9 @@
 //! `nvcc.profile`, which tells nvcc where its stages, headers and libraries are.
 
-use crate::host::{Bytes, Defect, Host, Probe, split_list};
+use crate::host::{Bytes, Defect, Host, Probe, Variables, split_list};
+use crate::lists::PushAll;
 use crate::lists::ToList;
 use crate::text::split_words;
-use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
@@ -37,7 +37,7 @@ impl Probe for Assignments {
 }
 
 /// The variables that an nvcc would have after reading its profile.
-pub struct Profile(HashMap<String, OsString>);
+pub struct Profile(Variables);
 
 impl Profile {
     /// nvcc reads the profile in the directory that it was started through, without following its own link.
@@ -61,17 +61,19 @@ impl Profile {
             ("_TARGET_SIZE_", if target_dir.is_some() { "" } else { "64" }.into()),
             ("_TARGET_DIR_", target_dir.unwrap_or_default().into()),
         ];
-        let mut profile =
-            Self(predefined.into_iter().map(|(name, value)| (name.to_owned(), value)).collect());
+        let mut profile = Self(Variables::default());
+        for (name, value) in predefined {
+            profile.0.insert(name.into(), value);
+        }
         for (name, operator, text) in assignments {
-            let (new, old) = (profile.expand(text), profile.0.remove(name).unwrap_or_default());
+            let (new, old) = (profile.expand(text), profile.get(name).to_owned());
             let value = match operator.as_str() {
                 "+=" => [new, old].join(OsStr::new("")),
                 "=+" => [old, new].join(OsStr::new("")),
                 "?=" if !old.is_empty() => old,
                 _ => new,
             };
-            profile.0.insert(name.clone(), if value.len() > MAX_VALUE { OsString::new() } else { value });
+            profile.0.insert(name.into(), if value.len() > MAX_VALUE { OsString::new() } else { value });
         }
         profile
     }
@@ -91,7 +93,7 @@ impl Profile {
     }
 
     fn get(&self, name: &str) -> &OsStr {
-        self.0.get(name).map(OsString::as_os_str).unwrap_or_default()
+        self.0.get(OsStr::new(name)).map(OsString::as_os_str).unwrap_or_default()
     }
 
     pub fn directory(&self, host: &Host, name: &str) -> Option<PathBuf> {
@@ -105,14 +107,14 @@ impl Profile {
 
     /// Every directory that nvcc passes on for headers and libraries.
     pub fn passed_directories(&self, host: &Host) -> Vec<PathBuf> {
-        let flags = ["INCLUDES", "SYSTEM_INCLUDES", "LIBRARIES"]
-            .into_iter()
-            .filter_map(|name| split_words(self.get(name)));
-        let directory = |flag: OsString| {
-            let bytes = flag.as_encoded_bytes();
-            let path = bytes.strip_prefix(b"-I").or(bytes.strip_prefix(b"-L")).unwrap_or(bytes);
-            host.locate(crate::text::os_string(path.to_vec()))
-        };
-        flags.flatten().filter_map(directory).to_list()
+        let mut dirs = Vec::new();
+        for name in ["INCLUDES", "SYSTEM_INCLUDES", "LIBRARIES"] {
+            for flag in split_words(self.get(name)).unwrap_or_default() {
+                let bytes = flag.as_encoded_bytes();
+                let path = bytes.strip_prefix(b"-I").or(bytes.strip_prefix(b"-L")).unwrap_or(bytes);
+                dirs.push_all(host.locate(crate::text::os_string(path.to_vec())));
+            }
+        }
+        dirs
     }
 }

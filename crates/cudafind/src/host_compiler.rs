@@ -5,9 +5,10 @@ use crate::evidence::compiler::CompilerVersion;
 use crate::evidence::header::HostConfig;
 use crate::evidence::profile::Profile;
 use crate::host::{Filter, Host};
-use crate::lists::ToList;
+use crate::lists::{PushAll, ToList};
 use crate::resolve::Set;
 use crate::sources::nvcc::{self, Command};
+use crate::sources::system;
 use crate::sources::variables::COMPILER_VARIABLES;
 use crate::text::{file_name, os_string, split_words};
 use crate::{Layout, Release, Vendor, Version};
@@ -109,28 +110,27 @@ pub(crate) fn accepted(set: &Set, vendor: Vendor) -> Option<RangeInclusive<u32>>
     }
 }
 
-/// The value of the last `-ccbin` among nvcc's arguments.
-pub(crate) fn bindir_in(arguments: &[OsString]) -> Option<PathBuf> {
-    let value = |(index, argument): (usize, &OsString)| {
-        let rest = ["-ccbin", "--compiler-bindir"]
-            .iter()
-            .find_map(|flag| argument.as_encoded_bytes().strip_prefix(flag.as_bytes()))?;
-        if rest.is_empty() {
-            arguments.get(index + 1).cloned()
-        } else {
-            Some(os_string(rest.strip_prefix(b"=")?.to_vec()))
+/// nvcc's arguments without any `-ccbin`, and the value of the last one.
+pub(crate) fn without_bindir(arguments: Vec<OsString>) -> (Vec<OsString>, Option<PathBuf>) {
+    let (mut arguments, mut others, mut bindir) = (arguments.into_iter(), Vec::new(), None);
+    while let Some(argument) = arguments.next() {
+        let bytes = argument.as_encoded_bytes();
+        match bytes.strip_prefix(b"-ccbin").or(bytes.strip_prefix(b"--compiler-bindir")) {
+            Some([]) => bindir = arguments.next().or(bindir),
+            Some([b'=', value @ ..]) => bindir = Some(os_string(value.to_vec())),
+            _ => others.push(argument),
         }
-    };
-    arguments.iter().enumerate().filter_map(value).next_back().map(PathBuf::from)
+    }
+    (others, bindir.map(PathBuf::from))
 }
 
 /// The compiler that the user named, whether or not it exists.
 pub(crate) fn named(set: &Set) -> Option<HostCompiler> {
     let host = &set.survey.host;
-    let in_flags = |name| bindir_in(&split_words(host.var(name)?)?);
+    let in_flags = |name| without_bindir(split_words(host.var(name)?)?).1;
     let setting = |name: &'static str| match name {
         _ if COMPILER_VARIABLES.contains(&name) => {
-            bindir_in(&Command::parse(host, host.var(name)?)?.arguments)
+            without_bindir(Command::parse(host, host.var(name)?)?.arguments).1
         }
         _ if name.ends_with("FLAGS") => in_flags(name),
         _ => host.var(name).map(PathBuf::from),
@@ -151,7 +151,8 @@ pub(crate) fn named(set: &Set) -> Option<HostCompiler> {
     Some(HostCompiler { chosen_by: Some(name), ..HostCompiler::at(host, path) })
 }
 
-fn prefix(set: &Set) -> String {
+/// What the names of the compilers for the target start with.
+pub(crate) fn prefix(set: &Set) -> String {
     if set.survey.is_cross() { set.survey.target.multiarch() + "-" } else { String::new() }
 }
 
@@ -221,20 +222,11 @@ fn installed_by(set: &Set, vendor: Vendor) -> Option<HostCompiler> {
         Some(HostCompiler::at(host, path))
             .filter(|compiler| compiler.version.is_some() && compiler.suits(set))
     };
-    let majors = || accepted(set, vendor).into_iter().flatten().rev().take(20);
+    let majors = accepted(set, vendor).map(|range| range.rev().take(20).to_list()).unwrap_or_default();
     let spellings =
-        |name: String| majors().map(|major| format!("{name}-{major}")).chain([name.clone()]).to_list();
+        |name: String| majors.iter().map(|major| format!("{name}-{major}")).chain([name.clone()]).to_list();
     let names = match vendor {
-        Vendor::Msvc => {
-            let toolsets = visual_studios(host)
-                .into_iter()
-                .flat_map(|studio| host.children(&studio.join("VC/Tools/MSVC"), &VISUAL_STUDIO));
-            return toolsets
-                .rev()
-                .map(|toolset| toolset.join("bin/Hostx64/x64/cl.exe"))
-                .filter(|cl| host.is_file(cl))
-                .find_map(suitable);
-        }
+        Vendor::Msvc => return msvc_compilers(host).into_iter().rev().find_map(suitable),
         Vendor::Clang if survey.is_cross() => return None,
         Vendor::Clang => spellings("clang++".to_owned()),
         // conda's name, and Fedora's for the one that it keeps for CUDA.
@@ -245,7 +237,7 @@ fn installed_by(set: &Set, vendor: Vendor) -> Option<HostCompiler> {
         .concat(),
     };
     let toolsets =
-        majors().map(|major| host.system_path(&format!("/opt/rh/gcc-toolset-{major}/root/usr/bin")));
+        majors.iter().map(|major| host.system_path(&format!("/opt/rh/gcc-toolset-{major}/root/usr/bin")));
     let extra = toolsets.chain([set.anchor.install.root().join("bin"), host.system_path("/usr/bin")]);
     let dirs = survey.search_path().iter().cloned().chain(extra).filter(|dir| host.is_dir(dir)).to_list();
     names.into_iter().find_map(|name| host.programs(&dirs, &name).find_map(suitable))
@@ -253,13 +245,25 @@ fn installed_by(set: &Set, vendor: Vendor) -> Option<HostCompiler> {
 
 /// Each installed edition of Visual Studio, oldest first.
 pub(crate) fn visual_studios(host: &Host) -> Vec<PathBuf> {
-    let roots = [("ProgramFiles(x86)", "/Program Files (x86)"), ("ProgramFiles", "/Program Files")];
-    let roots = roots.map(|(name, usual)| {
-        host.path_var(name).unwrap_or_else(|| host.system_path(usual)).join("Microsoft Visual Studio")
-    });
-    let years = roots.iter().flat_map(|root| host.children(root, &VISUAL_STUDIO));
-    years
-        .flat_map(|year| host.children(&year, &VISUAL_STUDIO))
-        .filter(|edition| host.is_dir(&edition.join("VC")))
-        .to_list()
+    let mut editions = Vec::new();
+    for folder in ["Program Files (x86)", "Program Files"] {
+        let root = system::program_files(host, folder).join("Microsoft Visual Studio");
+        for year in host.children(&root, &VISUAL_STUDIO) {
+            editions.push_all(host.children(&year, &VISUAL_STUDIO));
+        }
+    }
+    editions.retain(|edition| host.is_dir(&edition.join("VC")));
+    editions
+}
+
+/// The `cl.exe` of each of their toolsets, oldest first.
+pub(crate) fn msvc_compilers(host: &Host) -> Vec<PathBuf> {
+    let mut compilers = Vec::new();
+    for studio in visual_studios(host) {
+        for toolset in host.children(&studio.join("VC/Tools/MSVC"), &VISUAL_STUDIO) {
+            compilers.push(toolset.join("bin/Hostx64/x64/cl.exe"));
+        }
+    }
+    compilers.retain(|cl| host.is_file(cl));
+    compilers
 }

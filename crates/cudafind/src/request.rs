@@ -225,7 +225,11 @@ impl Request {
 
     fn parsed_list<T: FromStr<Err = InvalidInput>>(&self, name: &str) -> Result<Vec<T>, InvalidInput> {
         let list = self.given(name).unwrap_or_default().to_string_lossy();
-        list_items(list.trim_matches(['"', '\''])).map(|item| parse(name, item)).collect()
+        let mut items = Vec::new();
+        for item in list_items(list.trim_matches(['"', '\''])) {
+            items.push(parse(name, item)?);
+        }
+        Ok(items)
     }
 }
 

@@ -4,7 +4,7 @@ use crate::catalog::{self, Query};
 use crate::checks::{absent, components, selection};
 use crate::finding::{Finding, in_order};
 use crate::host_compiler::{self, HostCompiler};
-use crate::lists::ToList;
+use crate::lists::PushAll;
 use crate::resolve::{Loss, Selection, Set};
 use crate::{Artifact, Candidate, Error, Install, Layout, Release, View};
 use std::path::Path;
@@ -61,10 +61,13 @@ impl Toolkit {
 
     /// Every artifact, in catalog order.
     pub fn artifacts(&self) -> Vec<Artifact> {
-        let listed =
-            catalog::families().filter(|family| self.set.may_have(family)).flat_map(|family| family.pieces());
-        let listed = listed.filter(|piece| piece.is_listed(self.set.survey.target));
-        listed.filter_map(|piece| self.set.lookup(piece).found.clone()).to_list()
+        let mut artifacts = Vec::new();
+        for family in catalog::families().filter(|family| self.set.may_have(family)) {
+            for piece in family.pieces().filter(|piece| piece.is_listed(self.set.survey.target)) {
+                artifacts.push_all(self.set.lookup(piece).found.clone());
+            }
+        }
+        artifacts
     }
 
     /// The C++ compiler that suits its nvcc.

@@ -2,6 +2,7 @@
 
 mod addons;
 mod file_names;
+pub mod installable;
 mod query;
 pub mod releases;
 mod rows;

@@ -5,9 +5,6 @@
 use crate::lists::ToList;
 use crate::{Arch, Release, Version};
 
-/// No wheel or conda-forge package has an nvcc before this.
-pub const OLDEST_INSTALLABLE: Release = Release::new(12, 0);
-
 struct Row {
     release: Release,
     /// The first Linux driver branch whose API level is this release.

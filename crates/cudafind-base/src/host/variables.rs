@@ -82,9 +82,14 @@ fn is_blank(value: &OsStr) -> bool {
 
 /// The entries of a list of paths, in either system's spelling or CMake's.
 pub fn split_list(list: &OsStr) -> Vec<PathBuf> {
-    let entries = list.as_encoded_bytes().split(|&byte| byte == b';').flat_map(|part| {
+    let mut entries = Vec::new();
+    for part in list.as_encoded_bytes().split(|&byte| byte == b';') {
         let whole = super::paths::has_drive(part);
-        part.split(move |&byte| byte == b':' && !whole)
-    });
-    entries.filter(|entry| !entry.is_empty()).map(|entry| os_string(entry.to_vec()).into()).to_list()
+        for entry in part.split(|&byte| byte == b':' && !whole) {
+            if !entry.is_empty() {
+                entries.push(os_string(entry.to_vec()).into());
+            }
+        }
+    }
+    entries
 }

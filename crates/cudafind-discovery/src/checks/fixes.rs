@@ -1,6 +1,6 @@
 //! The commands that supply or repair a component, in the words of each layout's package manager.
 
-use crate::catalog::releases::OLDEST_INSTALLABLE;
+use crate::catalog::installable::{OLDEST_INSTALLABLE, is_always_installed};
 use crate::catalog::{self, Family, Kind, Numbering, Tie};
 use crate::evidence::records;
 use crate::evidence::settings::Setting;
@@ -181,14 +181,7 @@ struct Order<'a> {
 impl Order<'_> {
     fn command(&self, family: &Family, kind: Kind) -> String {
         let with = [family.members[0].name];
-        let with: &[&str] = if matches!(
-            family.tie,
-            Tie::Compiler | Tie::AfterCompiler | Tie::Release | Tie::Archive | Tie::DriverStub
-        ) {
-            &[]
-        } else {
-            &with
-        };
+        let with: &[&str] = if is_always_installed(family, kind) { &[] } else { &with };
         let is_ours = self
             .install
             .root()

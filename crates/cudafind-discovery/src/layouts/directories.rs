@@ -17,17 +17,19 @@ impl Install {
             move || (0..self.directories.len()).flat_map(move |index| self.in_prefix(index, piece.kind));
         let own = move || {
             let wheels = wheels::family_prefixes(&self.shape, piece.family, major);
-            let inner = piece.family.subdirs.iter().flat_map(|subdir| {
-                wheels.iter().chain(&self.shape.prefixes).map(move |prefix| prefix.join(subdir))
-            });
-            let mut dirs = wheels
-                .iter()
-                .cloned()
-                .chain(inner)
-                .flat_map(|prefix| self.existing(&prefix, piece.kind))
-                .to_list();
+            let mut dirs = Vec::new();
+            for prefix in &wheels {
+                dirs.push_all(self.existing(prefix, piece.kind));
+            }
+            for subdir in piece.family.subdirs.iter() {
+                for prefix in wheels.iter().chain(&self.shape.prefixes) {
+                    dirs.push_all(self.existing(&prefix.join(subdir), piece.kind));
+                }
+            }
             if let Some(major) = major.filter(|_| piece.family.tie == Tie::Addon) {
-                dirs.push_all(common().flat_map(|dir| self.named_after_major(dir, piece, major)));
+                for dir in common() {
+                    dirs.push_all(self.named_after_major(dir, piece, major));
+                }
             }
             dirs
         };
@@ -36,7 +38,7 @@ impl Install {
                 || piece.family.name == "CCCL"
                 || !dir.as_os_str().as_encoded_bytes().ends_with(b"include/cccl")
         };
-        Lazy::new(common().filter(is_for_it).cloned().chain(std::iter::once_with(own).flatten()))
+        Lazy::continued(common().filter(is_for_it).cloned(), own)
     }
 
     /// The directories of one prefix, without those that are links to an earlier one.

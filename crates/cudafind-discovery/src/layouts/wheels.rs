@@ -65,14 +65,18 @@ pub(crate) fn in_site(host: &Host, site: &Path) -> Vec<Shape> {
     let separate =
         parts.iter().filter(|part| family_of(&file_name(part)).is_some_and(Family::is_toolkit)).to_list();
     // cu11 and cu12 wheels unpack into the same directories, so only their sonames tell them apart.
-    let mut majors: Vec<u32> = ["cuda_runtime", "cuda_nvrtc", "cublas"]
-        .iter()
-        .filter(|part| separate.iter().any(|dir| dir.ends_with(part)))
-        .flat_map(|part| ["lib", "bin"].map(|dir| nvidia.join(part).join(dir)))
-        .flat_map(|dir| host.children(&dir, &LIBRARIES))
-        .filter_map(|library| major_of_soname(&file_name(&library)))
-        .to_list();
-    crate::lists::sort_by_key(&mut majors, |major| std::cmp::Reverse(*major));
+    let mut majors: Vec<u32> = Vec::new();
+    for part in ["cuda_runtime", "cuda_nvrtc", "cublas"] {
+        if separate.iter().any(|dir| dir.ends_with(part)) {
+            for dir in ["lib", "bin"] {
+                for library in host.children(&nvidia.join(part).join(dir), &LIBRARIES) {
+                    majors.push_all(major_of_soname(&file_name(&library)));
+                }
+            }
+        }
+    }
+    crate::lists::sort(&mut majors);
+    majors.reverse();
     majors.dedup();
     shapes.push_all(majors.iter().map(|&major| shape(&nvidia, Vec::new(), Some(major))));
     // With no toolkit at all, cuDNN and its like may still be here to fill a gap.

@@ -4,9 +4,11 @@ use crate::catalog::{Family, HEADERS, Kind, LibraryName, Numbering, Piece, Query
 use crate::evidence::{Evidence, Unusable};
 use crate::finding::Finding;
 use crate::layouts::{Found, Install};
+use crate::lists::Lazy;
 use crate::lists::{PushAll, Seen, ToList, sort_by_key};
+use crate::memo::{Key, Memo};
 use crate::sources::{Lead, Stage};
-use crate::survey::{Loaded, Memo, Survey};
+use crate::survey::{Loaded, Survey};
 use crate::text::file_name;
 use crate::{Artifact, Release, Version};
 use std::cmp::Reverse;
@@ -55,9 +57,8 @@ pub struct Set {
     pub major: Option<u32>,
     /// Packages that could not anchor the toolkit, but whose libraries still come first.
     pub(super) packages: Option<Lead>,
-    providers: Memo<&'static str, Arc<Search<Lead>>>,
-    /// By the install's address and the piece.
-    picks: Memo<(usize, &'static str, Kind), Arc<Search<Artifact>>>,
+    providers: Memo<Key, Arc<Search<Lead>>>,
+    picks: Memo<Key, Arc<Search<Artifact>>>,
 }
 
 impl Set {
@@ -151,8 +152,8 @@ impl Set {
         match provider.found.as_ref().map(|source| self.pick(source, piece)) {
             Some(picked) if provider.refused.is_empty() => picked,
             picked => {
-                let own = picked.iter().flat_map(|picked| &picked.refused);
-                let refused = provider.refused.iter().chain(own).cloned().to_list();
+                let mut refused = provider.refused.clone();
+                refused.extend_from_slice(picked.as_ref().map_or(&[], |picked| &picked.refused));
                 Arc::new(Search { found: picked.and_then(|picked| picked.found.clone()), refused })
             }
         }
@@ -164,7 +165,7 @@ impl Set {
 
     /// The install that all of `family` comes from.
     pub fn provider(&self, family: &'static Family) -> Arc<Search<Lead>> {
-        self.providers.get(family.name, || {
+        self.providers.get(Key::Name(family.name, None), || {
             let lead = family.lead();
             let (mut refused, mut partial, mut without_lead) = (Vec::new(), None, None);
             for source in self.sources(family) {
@@ -198,7 +199,7 @@ impl Set {
     }
 
     /// The installs to try for `family`, in order. Others are looked for only once the first ones have failed.
-    pub fn sources(&self, family: &'static Family) -> impl Iterator<Item = Lead> {
+    pub fn sources(&self, family: &'static Family) -> Lazy<'_, Lead> {
         let survey = &self.survey;
         let loaded = survey.loaded().iter().filter(|library| std::ptr::eq(library.piece.family, family));
         let mut first = loaded
@@ -222,11 +223,10 @@ impl Set {
 
         let rest = move || {
             let holders = survey.holders_for(family, self.major);
-            let (mut rest, later): (Vec<_>, Vec<_>) = holders
-                .iter()
-                .cloned()
-                .partition(|lead| matches!(lead.stage, Stage::Packages | Stage::Loader));
-            rest.push_all(named.into_iter().chain(later));
+            let is_early = |lead: &&Lead| matches!(lead.stage, Stage::Packages | Stage::Loader);
+            let mut rest = holders.iter().filter(is_early).cloned().to_list();
+            rest.push_all(named);
+            rest.push_all(holders.iter().filter(|lead| !is_early(lead)).cloned());
             if family.tie == Tie::Standalone {
                 sort_by_key(&mut rest, |lead| {
                     Reverse((lead.install.release(), Version::leading(&file_name(lead.install.root()))))
@@ -235,10 +235,7 @@ impl Set {
             rest
         };
         let mut seen = Seen::default();
-        first
-            .into_iter()
-            .chain(std::iter::once_with(rest).flatten())
-            .filter(move |lead| seen.is_new_object(&*lead.install))
+        Lazy::new(Lazy::continued(first, rest).filter(move |lead| seen.is_new_object(&*lead.install)))
     }
 
     pub(super) fn loaded(&self, piece: Piece) -> Option<&Loaded> {
@@ -270,7 +267,7 @@ impl Set {
     /// The first file of `source` that may be `piece` in this toolkit.
     pub(super) fn pick(&self, source: &Lead, piece: Piece) -> Arc<Search<Artifact>> {
         let (name, kind) = piece.id();
-        self.picks.get((Arc::as_ptr(&source.install).addr(), name, kind), || {
+        self.picks.get(Key::Piece(Arc::as_ptr(&source.install).addr(), name, kind), || {
             let mut refused: Vec<Refused> = Vec::new();
             for (found, verdict) in self.candidates(source, piece) {
                 let install = source.install.clone();

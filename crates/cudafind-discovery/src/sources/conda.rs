@@ -2,7 +2,7 @@
 
 use crate::evidence::settings::Lines;
 use crate::host::{Filter, Host};
-use crate::lists::{PushAll, ToList};
+use crate::lists::PushAll;
 use std::path::{Path, PathBuf};
 
 pub(super) const ACTIVE: &str = "the active conda environment";
@@ -27,11 +27,18 @@ pub(super) fn is_base(host: &Host, prefix: &Path) -> bool {
 pub(super) fn environments(host: &Host) -> Vec<PathBuf> {
     let home = host.home();
     let of_program = host.path_var("CONDA_EXE").and_then(|conda| Some(conda.parent()?.parent()?.to_owned()));
-    let usual = home.iter().flat_map(|home| USUAL_BASES.map(|name| home.join(name)));
-    let bases = of_program.into_iter().chain(host.path_var("MAMBA_ROOT_PREFIX")).chain(usual);
-    let bases = bases.chain([host.system_path("/opt/conda")]).filter(|base| host.is_dir(base));
-    let mut prefixes =
-        bases.flat_map(|base| [host.children(&base.join("envs"), &VISIBLE), vec![base]].concat()).to_list();
+    let mut bases = Vec::new();
+    bases.push_all(of_program);
+    bases.push_all(host.path_var("MAMBA_ROOT_PREFIX"));
+    for name in USUAL_BASES {
+        bases.push_all(home.as_ref().map(|home| home.join(name)));
+    }
+    bases.push(host.system_path("/opt/conda"));
+    let mut prefixes = Vec::new();
+    for base in bases {
+        prefixes.push_all(host.children(&base.join("envs"), &VISIBLE));
+        prefixes.push(base);
+    }
 
     let recorded = home.and_then(|home| host.probe(&home.join(".conda/environments.txt"), Lines).ok());
     prefixes.push_all(recorded.unwrap_or_default().iter().filter_map(|line| host.locate(line)));

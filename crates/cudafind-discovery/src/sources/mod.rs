@@ -8,12 +8,12 @@ pub mod variables;
 
 use crate::catalog::{Kind, LIBRARIES, piece};
 use crate::layouts::{Install, wheels};
-use crate::lists::{PushAll, ToList, sort_by_key};
+use crate::lists::sort_by_key;
 use crate::loader::Loader;
 use crate::survey::Survey;
 use crate::text::file_name;
 use std::cmp::Reverse;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 /// A group of sources. Each is looked at only if the earlier ones did not settle the question.
@@ -51,105 +51,140 @@ pub struct Lead {
 impl Survey {
     pub fn leads(&self, stage: Stage) -> &[Lead] {
         self.stages[stage as usize].get_or_init(|| {
-            let found = self.gather(stage).into_iter();
-            found.map(|(install, source)| Lead { install, stage, source }).to_list()
+            let mut gathering = Gathering { survey: self, stage, leads: Vec::new() };
+            gathering.gather();
+            gathering.leads
         })
     }
 
-    fn labelled(&self, dir: &Path, source: &str) -> Vec<(Arc<Install>, String)> {
-        self.installs_at(dir).into_iter().map(|install| (install, source.to_owned())).to_list()
+    pub(crate) fn leads_at(&self, dir: &Path, stage: Stage, source: &str) -> Vec<Lead> {
+        let mut gathering = Gathering { survey: self, stage, leads: Vec::new() };
+        gathering.add_at(dir, source);
+        gathering.leads
+    }
+}
+
+/// The leads of one stage, as they are come upon.
+struct Gathering<'a> {
+    survey: &'a Survey,
+    stage: Stage,
+    leads: Vec<Lead>,
+}
+
+impl Gathering<'_> {
+    fn add(&mut self, install: Arc<Install>, source: &str) {
+        self.leads.push(Lead { install, stage: self.stage, source: source.to_owned() });
     }
 
-    fn packages(&self) -> Vec<(Arc<Install>, String)> {
-        let python = self.python();
-        let shapes = python.sites.iter().flat_map(|site| wheels::in_site(&self.host, site));
-        shapes.map(|shape| (self.register(shape), python.source.to_owned())).to_list()
+    fn add_at(&mut self, dir: &Path, source: &str) {
+        for install in self.survey.installs_at(dir) {
+            self.add(install, source);
+        }
     }
 
-    fn conda_prefixes(&self, with_base: bool) -> Vec<(Arc<Install>, String)> {
-        let python = self.python();
-        let named = python.conda.iter().filter(|_| with_base || python.is_chosen);
-        let active =
-            conda::active(&self.host).filter(|prefix| with_base || !conda::is_base(&self.host, prefix));
-        let named = named.flat_map(|prefix| self.labelled(prefix, python.source));
-        named.chain(active.iter().flat_map(|prefix| self.labelled(prefix, conda::ACTIVE))).to_list()
+    fn add_each(&mut self, dirs: &[PathBuf], source: &str) {
+        for dir in dirs {
+            self.add_at(dir, source);
+        }
     }
 
-    fn on_loader_path(&self) -> Vec<(Arc<Install>, String)> {
-        let dirs = Loader::unmarked(&self.host, self.target).directories().into_iter();
-        // A stub directory on the path does not make its toolkit the one that loads.
-        let dirs = dirs.filter(|(dir, _)| !dir.iter().any(|part| part == "stubs"));
-        let mut homes = Vec::new();
-        for (dir, rule) in dirs {
-            let libraries = self.host.children(&dir, &LIBRARIES);
+    fn packages(&mut self) {
+        let python = self.survey.python();
+        for site in &python.sites {
+            for shape in wheels::in_site(&self.survey.host, site) {
+                self.add(self.survey.register(shape), python.source);
+            }
+        }
+    }
+
+    fn conda_prefixes(&mut self, with_base: bool) {
+        let (host, python) = (&self.survey.host, self.survey.python());
+        if with_base || python.is_chosen {
+            self.add_each(python.conda.as_slice(), python.source);
+        }
+        let active = conda::active(host).filter(|prefix| with_base || !conda::is_base(host, prefix));
+        self.add_each(active.as_slice(), conda::ACTIVE);
+    }
+
+    fn on_loader_path(&mut self) {
+        let (survey, host) = (self.survey, &self.survey.host);
+        let mut last = None;
+        for (dir, rule) in Loader::unmarked(host, survey.target).directories() {
+            // A stub directory on the path does not make its toolkit the one that loads.
+            if dir.iter().any(|part| part == "stubs") {
+                continue;
+            }
+            let libraries = host.children(&dir, &LIBRARIES);
             // Stray links stand for the install that they lead to. A whole toolkit made of links stands for itself.
             let has_headers = |install: &Arc<Install>| install.has(piece("cudart", Kind::Include));
-            let is_whole = !libraries.is_empty() && self.installs_at(&dir).iter().any(has_headers);
-            let real = libraries
-                .into_iter()
-                .map(|library| self.host.real(&library).ok().filter(|_| !is_whole).unwrap_or(library));
-            homes.push_all(real.filter_map(|library| Some((library.parent()?.to_owned(), rule))));
-            homes.dedup();
+            let is_whole = !libraries.is_empty() && survey.installs_at(&dir).iter().any(has_headers);
+            for library in libraries {
+                let mut home = if is_whole { library } else { host.real(&library).unwrap_or(library) };
+                home.pop();
+                if last.as_ref() != Some(&home) {
+                    self.add_at(&home, rule.name());
+                    last = Some(home);
+                }
+            }
         }
-        homes.iter().flat_map(|(dir, rule)| self.labelled(dir, rule.name())).to_list()
     }
 
-    fn nvccs_on_path(&self, source: &'static str) -> impl Iterator<Item = Vec<(Arc<Install>, String)>> {
-        let traces = self
-            .host
-            .programs(self.search_path(), &self.target.executable("nvcc"))
-            .map(|nvcc| nvcc::trace(&self.host, &nvcc));
-        traces.map(move |trace| self.labelled(trace.directory(), source))
+    fn nvccs_on_path(&mut self, most: usize, source: &str) {
+        let (survey, host) = (self.survey, &self.survey.host);
+        for nvcc in host.programs(survey.search_path(), &survey.target.executable("nvcc")).take(most) {
+            self.add_at(nvcc::trace(host, &nvcc).directory(), source);
+        }
     }
 
-    fn gather(&self, stage: Stage) -> Vec<(Arc<Install>, String)> {
-        match stage {
+    fn gather(&mut self) {
+        let (survey, host) = (self.survey, &self.survey.host);
+        match self.stage {
             Stage::Loaded => {
-                let loaded = self.loaded().iter().filter(|library| library.piece.family.is_toolkit());
-                loaded
-                    .map(|library| {
-                        (library.install.clone(), format!("the loaded {}", file_name(&library.path)))
-                    })
-                    .to_list()
+                for library in survey.loaded().iter().filter(|library| library.piece.family.is_toolkit()) {
+                    self.add(library.install.clone(), &format!("the loaded {}", file_name(&library.path)));
+                }
             }
             Stage::Named => {
-                let named =
-                    self.options.toolkit.iter().map(|path| variables::directory_meant(&self.host, path));
-                named.flat_map(|dir| self.labelled(&dir, "--toolkit")).to_list()
+                if let Some(path) = &survey.options.toolkit {
+                    self.add_at(&variables::directory_meant(host, path), "--toolkit");
+                }
             }
             Stage::Variables => {
-                let named = self.variables().named.iter();
-                named
-                    .flat_map(|named| {
-                        named.installs.iter().map(|install| (install.clone(), named.variable.to_owned()))
-                    })
-                    .to_list()
+                for named in &survey.variables().named {
+                    for install in &named.installs {
+                        self.add(install.clone(), named.variable);
+                    }
+                }
             }
             Stage::Environment => {
-                let python = self.python();
-                let (packages, conda) =
-                    (if python.is_chosen { self.packages() } else { Vec::new() }, self.conda_prefixes(false));
+                let python = survey.python();
                 // A conda environment's own toolkit is the one on its PATH, so it goes before its wheels.
-                if python.conda.is_some() { [conda, packages] } else { [packages, conda] }.concat()
+                if python.conda.is_some() {
+                    self.conda_prefixes(false);
+                }
+                if python.is_chosen {
+                    self.packages();
+                }
+                if python.conda.is_none() {
+                    self.conda_prefixes(false);
+                }
             }
-            Stage::Packages => [self.packages(), self.conda_prefixes(true)].concat(),
+            Stage::Packages => {
+                self.packages();
+                self.conda_prefixes(true);
+            }
             Stage::Loader => self.on_loader_path(),
-            Stage::Path => self.nvccs_on_path("the nvcc on PATH").next().unwrap_or_default(),
-            Stage::Default => system::defaults(&self.host)
-                .iter()
-                .flat_map(|dir| self.labelled(dir, "the system's default"))
-                .to_list(),
+            Stage::Path => self.nvccs_on_path(1, "the nvcc on PATH"),
+            Stage::Default => self.add_each(&system::defaults(host), "the system's default"),
             Stage::Others => {
-                let known =
-                    [system::others(&self.host, self.target), conda::environments(&self.host)].concat();
-                let known = known.iter().flat_map(|dir| self.labelled(dir, "the newest install"));
-                let mut found =
-                    [self.packages(), self.conda_prefixes(true), known.to_list(), self.on_loader_path()]
-                        .concat();
-                found.push_all(self.nvccs_on_path("a later nvcc on PATH").flatten());
-                found.retain(|(install, _)| install.is_present());
-                sort_by_key(&mut found, |(install, _)| Reverse(install.release()));
-                found
+                self.packages();
+                self.conda_prefixes(true);
+                self.add_each(&system::others(host, survey.target), "the newest install");
+                self.add_each(&conda::environments(host), "the newest install");
+                self.on_loader_path();
+                self.nvccs_on_path(usize::MAX, "a later nvcc on PATH");
+                self.leads.retain(|lead| lead.install.is_present());
+                sort_by_key(&mut self.leads, |lead| Reverse(lead.install.release()));
             }
         }
     }

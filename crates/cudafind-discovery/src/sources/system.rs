@@ -20,14 +20,15 @@ static SPACK_LEVELS: Filter = Filter {
     },
 };
 
-const PROGRAM_FILES: &str = "NVIDIA GPU Computing Toolkit/CUDA";
+const PROGRAM_FILES: &str = "Program Files";
 
 pub(crate) fn defaults(host: &Host) -> [PathBuf; 3] {
     ["/usr/local/cuda", "/opt/cuda", "/usr"].map(|dir| host.system_path(dir))
 }
 
-fn program_files(host: &Host) -> PathBuf {
-    host.path_var("ProgramFiles").unwrap_or_else(|| host.system_path("/Program Files"))
+/// One of Windows's folders of programs. Its variable is its name without the spaces.
+pub fn program_files(host: &Host, folder: &str) -> PathBuf {
+    host.path_var(&folder.replace(' ', "")).unwrap_or_else(|| host.system_path(&format!("/{folder}")))
 }
 
 pub(super) fn others(host: &Host, target: Target) -> Vec<PathBuf> {
@@ -38,7 +39,10 @@ pub(super) fn others(host: &Host, target: Target) -> Vec<PathBuf> {
     dirs.push_all(["/usr/local", "/opt/nvidia/hpc_sdk"].map(|dir| host.system_path(dir)));
     dirs.push_all(host.names_starting_with("CUDA_PATH_V").iter().filter_map(|name| host.path_var(name)));
     if target.is_windows() {
-        dirs.push_all(host.children(&program_files(host).join(PROGRAM_FILES), &VISIBLE));
+        dirs.push_all(host.children(
+            &program_files(host, PROGRAM_FILES).join("NVIDIA GPU Computing Toolkit/CUDA"),
+            &VISIBLE,
+        ));
     }
     dirs.push_all(split::listed_parts(host, target).into_iter().take(1));
     dirs.push_all(host.search_path("CMAKE_PREFIX_PATH"));
@@ -68,7 +72,9 @@ fn spack(host: &Host) -> Vec<PathBuf> {
 /// The prefixes in which a family is installed on its own.
 pub(crate) fn own_prefixes(host: &Host, target: Target, family: &Family) -> Vec<PathBuf> {
     match family.name {
-        "cuDNN" if target.is_windows() => host.children(&program_files(host).join("NVIDIA/CUDNN"), &VISIBLE),
+        "cuDNN" if target.is_windows() => {
+            host.children(&program_files(host, PROGRAM_FILES).join("NVIDIA/CUDNN"), &VISIBLE)
+        }
         "nsys" | "ncu" => {
             let products = host.children(&host.system_path("/opt/nvidia"), &NSIGHT);
             products.iter().flat_map(|product| host.children(product, &VISIBLE)).to_list()

@@ -76,11 +76,8 @@ fn unsuitable(set: &Set) -> Option<Finding> {
 
 /// Outside a developer prompt `cl.exe` is on no path, and builds take the newest toolset.
 fn newest_msvc(set: &Set) -> Option<HostCompiler> {
-    static TOOLSETS: Filter = Filter { name: "toolsets", keep: |name| name.starts_with("14.") };
     let host = &set.survey.host;
-    let studio = set.survey.target.is_windows().then(|| host_compiler::visual_studios(host).pop())??;
-    let toolset = host.children(&studio.join("VC/Tools/MSVC"), &TOOLSETS).pop()?;
-    let cl = Some(toolset.join("bin/Hostx64/x64/cl.exe")).filter(|cl| host.is_file(cl))?;
+    let cl = set.survey.target.is_windows().then(|| host_compiler::msvc_compilers(host).pop())??;
     Some(HostCompiler::at(host, cl))
 }
 
@@ -130,8 +127,7 @@ pub(super) fn fix(set: &Set, current: Option<&HostCompiler>) -> String {
             (distro.install(&format!("gcc{major}"), false), format!("/usr/bin/g++-{major}").into())
         }
         _ => {
-            let prefix =
-                if set.survey.is_cross() { set.survey.target.multiarch() + "-" } else { String::new() };
+            let prefix = host_compiler::prefix(set);
             (
                 distro.install(&format!("g++-{major}{cross}"), false),
                 format!("/usr/bin/{prefix}g++-{major}").into(),
@@ -144,11 +140,8 @@ pub(super) fn fix(set: &Set, current: Option<&HostCompiler>) -> String {
 /// Names `compiler` in the variable that names the wrong one, or else where nvcc and CMake both see it.
 fn choose(set: &Set, variable: Option<&str>, compiler: &Path) -> String {
     let with_bindir = |name: &str| {
-        let mut words = set.survey.host.var(name).and_then(split_words).unwrap_or_default();
-        while let Some(at) = (0..words.len()).find(|&at| is_bindir(&words[at].to_string_lossy())) {
-            let length = if words[at].to_string_lossy().contains('=') { 1 } else { 2 };
-            words.drain(at..words.len().min(at + length));
-        }
+        let words = set.survey.host.var(name).and_then(split_words).unwrap_or_default();
+        let (mut words, _) = host_compiler::without_bindir(words);
         words.extend(["-ccbin".into(), compiler.into()]);
         format!("{name}={}", pasteable(join_words(words)))
     };
@@ -157,10 +150,6 @@ fn choose(set: &Set, variable: Option<&str>, compiler: &Path) -> String {
         Some(name) => format!("export {}", with_bindir(name)),
         None => format!("export {} CUDAHOSTCXX={}", with_bindir("NVCC_PREPEND_FLAGS"), pasteable(compiler)),
     }
-}
-
-fn is_bindir(word: &str) -> bool {
-    matches!(word.split('=').next(), Some("-ccbin" | "--compiler-bindir"))
 }
 
 /// The installer adds its MSBuild files only to the editions of Visual Studio that it finds.

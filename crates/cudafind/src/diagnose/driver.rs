@@ -22,11 +22,6 @@ const SYSTEM_NOT_READY: i32 = 802;
 const SYSTEM_DRIVER_MISMATCH: i32 = 803;
 const COMPAT_NOT_SUPPORTED: i32 = 804;
 
-/// Whether this machine's own driver files say anything about where the code will run.
-pub(super) fn counts(survey: &Survey) -> bool {
-    survey.options.driver.is_none() && (!survey.is_cross() || survey.host.root().is_some())
-}
-
 pub(super) fn check(survey: &Survey) -> Vec<Finding> {
     let copies: Vec<_> = Loader::new(&survey.host, survey.target)
         .copies(&soname(cuda(), survey.target), &[], &[])
@@ -37,7 +32,7 @@ pub(super) fn check(survey: &Survey) -> Vec<Finding> {
 
 /// The findings for a program whose loader takes this `libcuda`, or finds none.
 pub(super) fn check_taken(survey: &Survey, taken: Option<(&Path, Rule)>) -> Vec<Finding> {
-    if !counts(survey) {
+    if !survey.own_driver_counts() {
         return Vec::new();
     }
     let Some((path, rule)) = taken else { return vec![out_of_reach(survey)] };

@@ -127,12 +127,10 @@ impl LinkOrder {
 
     /// The arguments for a host compiler, given the top of the view.
     pub fn arguments(&self, top: &Path, library_dir: &Path) -> Vec<OsString> {
-        let stems = self.pieces.iter().map(|piece| self.stem(*piece));
         if self.is_windows {
-            return [flag("/LIBPATH:", library_dir)]
-                .into_iter()
-                .chain(stems.map(|stem| (stem + ".lib").into()))
-                .to_list();
+            let mut arguments = vec![flag("/LIBPATH:", library_dir)];
+            arguments.push_all(self.pieces.iter().map(|piece| (self.stem(*piece) + ".lib").into()));
+            return arguments;
         }
         let mut arguments = vec![flag("-L", library_dir)];
         if self.has(Kind::Stub) {
@@ -142,11 +140,8 @@ impl LinkOrder {
             ]);
         }
         arguments.push_all(self.run_time_options(library_dir));
-        arguments.push_all(
-            stems
-                .chain(self.system_libraries().iter().map(|name| name.to_string()))
-                .map(|stem| format!("-l{stem}").into()),
-        );
+        arguments.push_all(self.pieces.iter().map(|piece| format!("-l{}", self.stem(*piece)).into()));
+        arguments.push_all(self.system_libraries().iter().map(|name| format!("-l{name}").into()));
         arguments
     }
 }
@@ -156,11 +151,11 @@ pub(crate) fn flag(option: &str, path: &Path) -> OsString {
 }
 
 pub(crate) fn queries(names: &[&str]) -> Result<Vec<Query>, Error> {
-    Ok(names
-        .iter()
-        .flat_map(|names| crate::text::list_items(names))
-        .map(str::parse)
-        .collect::<Result<_, _>>()?)
+    let mut queries = Vec::new();
+    for name in crate::text::list_items(&names.join(",")) {
+        queries.push(name.parse()?);
+    }
+    Ok(queries)
 }
 
 impl Toolkit {

@@ -8,10 +8,14 @@ use std::path::Path;
 
 /// A path as the value of a pkg-config variable.
 pub(crate) fn escaped(path: &Path) -> String {
-    let path = path.to_string_lossy().replace('\\', "/");
-    path.chars()
-        .flat_map(|character| " '#".contains(character).then_some('\\').into_iter().chain([character]))
-        .collect()
+    let mut escaped = String::new();
+    for character in path.to_string_lossy().chars() {
+        if " '#".contains(character) {
+            escaped.push('\\');
+        }
+        escaped.push(if character == '\\' { '/' } else { character });
+    }
+    escaped
 }
 
 /// The package `name`, which links `libraries` from the view at `prefix`.
@@ -26,7 +30,7 @@ pub(crate) fn describe(
     let arguments = order.arguments(Path::new("${cudaroot}"), Path::new("${libdir}"));
     let arguments = arguments.join(" ".as_ref()).to_string_lossy().into_owned();
     let cccl = if set.has_cccl_dir() { " -I${includedir}/cccl" } else { "" };
-    let lib = if set.survey.target.is_windows() { "lib/x64" } else { "lib64" };
+    let lib = crate::view::library_dir(set.survey.target);
     let release = set.release.map_or("0".to_owned(), |release| release.to_string());
     Ok(format!(
         "cudaroot={prefix}\nprefix=${{cudaroot}}\nlibdir=${{cudaroot}}/{lib}\nincludedir=${{cudaroot}}/include\n\n\

@@ -2,17 +2,13 @@
 
 use super::plan::{EVERYTHING, Entry, Planner, VIEW_PATH, family_prefix, is_dedicated};
 use super::{INDIRECT_DIR, LINKER_DIR, RENAMED_STUBS_DIR};
+use crate::Artifact;
 use crate::catalog::{Kind, LibraryName, Query, Tie, piece};
 use crate::link::pkg_config;
 use crate::lists::{PushAll, ToList};
 use crate::text::file_name;
-use crate::{Artifact, Cpu, Target};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-
-pub(super) fn windows_dir(target: Target) -> &'static str {
-    if target.cpu == Cpu::Aarch64 { "lib/arm64" } else { "lib/x64" }
-}
 
 /// The first CUPTI version with each header that XLA lists for it, newest first.
 const CUPTI_YEARS: [(&str, &str); 4] = [

@@ -11,7 +11,7 @@ pub(crate) mod tree;
 use crate::catalog::Family;
 use crate::finding::Finding;
 use crate::lists::{PushAll, ToList};
-use crate::{Error, Target, Toolkit, storage};
+use crate::{Cpu, Error, Target, Toolkit, storage};
 use plan::Plan;
 use std::path::{Path, PathBuf};
 
@@ -26,6 +26,15 @@ pub(crate) const INDIRECT_DIR: &str = "link/indirect";
 
 /// Holds the driver stub under a name that no program opens, because Cargo puts link directories on the loader's path.
 pub(crate) const RENAMED_STUBS_DIR: &str = "link/renamed";
+
+/// Where builds for `target` look for libraries, from a view's top.
+pub(crate) fn library_dir(target: Target) -> &'static str {
+    match (target.is_windows(), target.cpu) {
+        (false, _) => "lib64",
+        (true, Cpu::Aarch64) => "lib/arm64",
+        (true, _) => "lib/x64",
+    }
+}
 
 /// A view that exists.
 #[derive(Clone, Debug)]
@@ -56,7 +65,7 @@ impl View {
 
     /// The directory of its libraries.
     pub fn library_dir(&self) -> PathBuf {
-        self.path.join(if self.target.is_windows() { libraries::windows_dir(self.target) } else { "lib64" })
+        self.path.join(library_dir(self.target))
     }
 
     /// The directory of its link-time stubs.

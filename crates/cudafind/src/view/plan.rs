@@ -117,7 +117,7 @@ impl Plan {
         let target_dir = target.target_dirs().first().map(|name| format!("targets/{name}"));
         let (include, lib) = match &target_dir {
             Some(dir) => (format!("{dir}/include"), format!("{dir}/lib")),
-            None => ("include".to_owned(), libraries::windows_dir(target).to_owned()),
+            None => ("include".to_owned(), super::library_dir(target).to_owned()),
         };
         let mut planner = Planner {
             set,

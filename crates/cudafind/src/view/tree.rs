@@ -57,17 +57,21 @@ impl Manifest {
             return Err(io::Error::other(format!("its manifest is not of the format \"{FORMAT}\"")));
         }
         let words = split_words(&crate::text::os_string(bytes[split..].to_vec())).unwrap_or_default();
-        let entry = |[digest, path]: &[OsString; 2]| {
-            Some((PathBuf::from(path), u64::from_str_radix(digest.to_str()?, 16).ok()?))
-        };
-        let entries = words.get(1..).unwrap_or_default().as_chunks().0.iter().filter_map(entry);
         let is_inside =
             |path: &Path| path.components().all(|part| matches!(part, std::path::Component::Normal(_)));
-        Ok(Self { description, entries: entries.filter(|(path, _)| is_inside(path)).collect() })
+        let mut entries = BTreeMap::new();
+        for [digest, path] in words.get(1..).unwrap_or_default().as_chunks().0 {
+            if let Ok(digest) = u64::from_str_radix(&digest.to_string_lossy(), 16)
+                && is_inside(path.as_ref())
+            {
+                entries.insert(path.into(), digest);
+            }
+        }
+        Ok(Self { description, entries })
     }
 
     /// Removes the entries that are still as they were made and that `keep` does not want, and directories left empty.
-    fn remove(&self, top: &Path, keep: impl Fn(&Path) -> bool) -> io::Result<()> {
+    fn remove(&self, top: &Path, keep: &dyn Fn(&Path) -> bool) -> io::Result<()> {
         for (path, made) in self.entries.iter().rev().filter(|(path, _)| !keep(path)) {
             let full = top.join(path);
             let is_through_link =
@@ -160,11 +164,14 @@ fn staged_name(path: &Path) -> PathBuf {
 pub(crate) const STAGED: &str = ".cudafind-staged";
 
 fn write_manifest(dir: &Path, heading: &str, entries: &BTreeMap<PathBuf, u64>) -> io::Result<()> {
-    let line = |(path, made): (&PathBuf, &u64)| {
-        [format!("{made:x} ").as_bytes(), quote_word(path).as_encoded_bytes(), b"\n"].concat()
-    };
+    let mut text = OsString::from(heading);
+    for (path, made) in entries {
+        text.push(format!("{made:x} "));
+        text.push(quote_word(path));
+        text.push("\n");
+    }
     let staged = staged_name(&dir.join(MANIFEST));
-    fs::write(&staged, heading.bytes().chain(entries.iter().flat_map(line)).to_list())?;
+    fs::write(&staged, text.as_encoded_bytes())?;
     fs::rename(staged, dir.join(MANIFEST))
 }
 
@@ -179,7 +186,9 @@ fn stage(plan: &Plan, staged: &Path, top: &Path, heading: &str) -> io::Result<BT
     for (path, entry) in entries {
         dirs.create(staged.join(path.parent().unwrap_or(&path)))?;
         create(&entry, &staged.join(&path), top, plan.is_copied)?;
-        made.extend(fingerprint(&staged.join(&path)).map(|fingerprint| (path, fingerprint)));
+        if let Some(fingerprint) = fingerprint(&staged.join(&path)) {
+            made.insert(path, fingerprint);
+        }
     }
     write_manifest(staged, heading, &made)?;
     Ok(made)
@@ -204,7 +213,7 @@ fn update(
             top.join(path).display()
         )));
     }
-    old.remove(top, |path| {
+    old.remove(top, &|path| {
         made.get(path)
             .is_some_and(|new| (*new == DIRECTORY) == (fingerprint(&top.join(path)) == Some(DIRECTORY)))
     })?;
@@ -275,7 +284,7 @@ pub(crate) fn remove(top: &Path) -> io::Result<()> {
     let manifest = Manifest::read(top)?;
     // If this is interrupted, the view no longer looks up to date.
     write_manifest(top, &format!("{FORMAT}\n{ENTRIES}"), &manifest.entries)?;
-    manifest.remove(top, |_| false)?;
+    manifest.remove(top, &|_| false)?;
     if fs::read_dir(top)?.count() == 1 {
         fs::remove_file(top.join(MANIFEST))?;
         fs::remove_dir(top)?;

@@ -4,7 +4,7 @@ use super::names::owner_of;
 use crate::catalog::Piece;
 use crate::evidence::elf::Elf;
 use crate::host::{Defect, Host};
-use crate::survey::Memo;
+use cudafind_discovery::memo::Memo;
 use serde::{Deserialize, Serialize};
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};

@@ -9,7 +9,7 @@ use crate::catalog::{Piece, Tie};
 use crate::diagnose::driver;
 use crate::finding::{Code, Finding, Severity};
 use crate::resolve::Set;
-use crate::survey::Memo;
+use cudafind_discovery::memo::Memo;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -100,7 +100,7 @@ impl<'a> Verdicts<'a> {
         if let Some(finding) = edge.taken.as_ref().and_then(|taken| self.unusable(wanted, taken)) {
             return vec![finding];
         }
-        if is_driver && !driver::counts(survey) {
+        if is_driver && !survey.own_driver_counts() {
             return Vec::new();
         }
         let mut findings = Vec::new();

@@ -1,6 +1,7 @@
 //! Which releases may be installed.
 
-use crate::catalog::releases::{self, OLDEST_INSTALLABLE};
+use crate::catalog::installable::OLDEST_INSTALLABLE;
+use crate::catalog::releases;
 use crate::layouts::wheels::FIRST_MERGED;
 use crate::survey::Survey;
 use crate::{Arch, Error, Release, Spec};

@@ -1,6 +1,7 @@
 //! The commands that fetch a toolkit: uv or pip for wheels, and micromamba or conda for releases whose wheels have no nvcc.
 
 use super::choice::LAST_MAJOR;
+use crate::catalog::installable::{WHEELS, extra};
 use crate::catalog::{Family, Kind, Tie};
 use crate::checks::fixes;
 use crate::layouts::wheels::FIRST_MERGED;
@@ -11,9 +12,6 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-/// The extras of NVIDIA's `cuda-toolkit`, which pins them all to one release. nvcc's own wheel pins nothing.
-const WHEELS: [&str; 8] = ["nvcc", "nvvm", "crt", "cudart", "cccl", "culibos", "nvrtc", "nvjitlink"];
-
 const CONDA_PACKAGES: [&str; 6] = [
     "cuda-nvcc",
     "cuda-cudart-dev",
@@ -22,19 +20,6 @@ const CONDA_PACKAGES: [&str; 6] = [
     "cuda-nvrtc-dev",
     "libnvjitlink-dev",
 ];
-
-fn extra(family: &Family) -> &'static str {
-    match family.packages.nvidia.trim_start_matches("cuda-").trim_start_matches("lib") {
-        "profiler-api" => "profiler",
-        "sanitizer-api" => "sanitizer",
-        name => name,
-    }
-}
-
-pub(super) fn is_always_installed(family: &Family, kind: Kind) -> bool {
-    let has_this_kind = kind != Kind::Static || family.tie == Tie::Archive;
-    WHEELS.contains(&extra(family)) && has_this_kind || matches!(family.tie, Tie::Driver | Tie::DriverStub)
-}
 
 fn program(survey: &Survey, names: &[&str]) -> Option<PathBuf> {
     names.iter().find_map(|name| survey.host.programs(survey.search_path(), name).next())

@@ -55,7 +55,7 @@ impl Machine {
         wanted.extend(survey.options.require.iter().cloned());
         let mut families: Vec<(&Family, Kind)> =
             wanted.iter().map(|query| (query.piece.family, query.kind())).collect();
-        families.retain(|(family, kind)| !managers::is_always_installed(family, *kind));
+        families.retain(|(family, kind)| !crate::catalog::installable::is_always_installed(family, *kind));
         let mut names: Vec<_> = families
             .iter()
             .map(|(family, kind)| {
