@@ -48,6 +48,7 @@ impl Version {
     }
 
     #[doc(hidden)]
+    #[allow(clippy::len_without_is_empty, reason = "a version has at least one number")]
     pub fn len(&self) -> usize {
         self.numbers().count()
     }

@@ -22,3 +22,14 @@ pub fn is_always_installed(family: &Family, kind: Kind) -> bool {
     let has_this_kind = kind != Kind::Static || family.tie == Tie::Archive;
     WHEELS.contains(&extra(family)) && has_this_kind || matches!(family.tie, Tie::Driver | Tie::DriverStub)
 }
+
+/// Whether a family's wheel has this kind of file. None has a stub or a math library's archive.
+pub fn is_in_wheel(family: &Family, kind: Kind, release: Release) -> bool {
+    match kind {
+        Kind::Stub => false,
+        Kind::Static => {
+            family.tie == Tie::Archive && release >= Release::new(12, 9) || family.tie == Tie::AfterCompiler
+        }
+        _ => true,
+    }
+}

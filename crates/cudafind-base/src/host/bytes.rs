@@ -32,6 +32,7 @@ impl<'a> Bytes<'a> {
         Self { source, start: 0, len }
     }
 
+    #[allow(clippy::len_without_is_empty, reason = "no probe is given an empty file")]
     pub fn len(self) -> u64 {
         self.len
     }

@@ -1,5 +1,6 @@
 //! `install` and `--install`: which release is asked for, and what a real one leaves.
 
+use crate::support::described::SITE;
 use crate::support::{Sandbox, assert_mentions};
 
 /// The command line that the package manager is given.
@@ -29,6 +30,19 @@ fn the_default_is_the_newest_release_that_the_machine_allows() {
 
     sandbox.torch("12.6");
     assert_mentions(asked_for(&sandbox.venv(), "run --install -- true"), &["cuda-version=12.9"]);
+}
+
+#[test]
+fn the_fix_for_a_missing_archive_installs_from_a_source_that_has_it() {
+    let sandbox = Sandbox::new().venv();
+    sandbox.parts("13.0").wheels(SITE);
+    let following = |name: &str| {
+        let finding = sandbox.finding(&format!("find {name}"), "missing-component");
+        asked_for(&sandbox, finding["fix"].as_str().unwrap().strip_prefix("cudafind ").unwrap())
+    };
+    assert_mentions(following("libcublas_static.a"), &["cuda-version=13.0", "libcublas-static"]);
+    assert_mentions(following("libcufilt.a"), &["cuda-version=13.0", "cuda-cuxxfilt"]);
+    assert_mentions(asked_for(&sandbox, "install 13.0 --with nvptxcompiler"), &["uv pip", "nvptxcompiler]"]);
 }
 
 #[test]

@@ -170,3 +170,15 @@ fn a_view_for_windows_has_no_symbolic_links() {
     sandbox.run("cache clean").succeeds();
     assert!(!view.exists());
 }
+
+#[test]
+fn pkg_config_names_the_library_directory_of_windows_on_arm() {
+    let sandbox = Sandbox::new().with("CUDAFIND_TARGET", "aarch64-pc-windows-msvc");
+    let wheel = real::install("windows-13.1").join("nvidia/cu13");
+    let mut runtime = std::fs::read(wheel.join("bin/x86_64/cudart64_13.dll")).unwrap();
+    let machine = runtime.windows(4).position(|bytes| bytes == b"PE\0\0").unwrap() + 4;
+    runtime[machine..machine + 2].copy_from_slice(&0xaa64_u16.to_le_bytes());
+    sandbox.write("cuda/bin/arm64/cudart64_13.dll", runtime);
+    sandbox.copy(wheel.join("include"), "cuda/include");
+    assert_mentions(sandbox.run("emit pkg-config cuda.h --toolkit cuda").succeeds(), &["/lib/arm64\n"]);
+}

@@ -1,7 +1,7 @@
 //! The commands that supply or repair a component, in the words of each layout's package manager.
 
-use crate::catalog::installable::{OLDEST_INSTALLABLE, is_always_installed};
-use crate::catalog::{self, Family, Kind, Numbering, Tie};
+use crate::catalog::installable::{self, OLDEST_INSTALLABLE};
+use crate::catalog::{self, Family, Kind, Numbering, Piece, Tie};
 use crate::evidence::records;
 use crate::evidence::settings::Setting;
 use crate::host::Host;
@@ -60,25 +60,30 @@ pub(crate) fn own_install(wanted: Option<impl Into<Spec>>, with: &[&str]) -> Str
     }
 }
 
-pub fn supply(set: &Set, install: &Install, family: &Family, kind: Kind) -> String {
+pub fn supply(set: &Set, install: &Install, family: &'static Family, kind: Kind) -> String {
     supply_in(&set.survey, install, family, kind, set.release)
 }
 
 pub fn supply_in(
     survey: &Survey,
     install: &Install,
-    family: &Family,
+    family: &'static Family,
     kind: Kind,
     release: Option<Release>,
 ) -> String {
     Order { host: &survey.host, install, release, again: false }.command(family, kind)
 }
 
-pub fn reinstall(set: &Set, install: &Install, family: &Family) -> String {
+pub fn reinstall(set: &Set, install: &Install, family: &'static Family) -> String {
     reinstall_in(&set.survey, install, family, set.release)
 }
 
-pub fn reinstall_in(survey: &Survey, install: &Install, family: &Family, release: Option<Release>) -> String {
+pub fn reinstall_in(
+    survey: &Survey,
+    install: &Install,
+    family: &'static Family,
+    release: Option<Release>,
+) -> String {
     Order { host: &survey.host, install, release, again: true }.command(family, family.members[0].kinds[0])
 }
 
@@ -158,6 +163,8 @@ pub fn requirement(family: &Family, release: Release) -> Option<String> {
 pub fn conda_package(family: &Family, kind: Kind) -> String {
     let name = family.packages.nvidia;
     match kind {
+        // It has had a package of its own only since 12.9, and the compiler's brings it in every release.
+        _ if name == "libnvptxcompiler" => "cuda-nvcc".to_owned(),
         Kind::Static if has_dev_package(family) || name == "cuda-culibos" => format!("{name}-static"),
         _ if has_dev_package(family) || name == "cuda-nvtx" => format!("{name}-dev"),
         _ => name.to_owned(),
@@ -179,9 +186,10 @@ struct Order<'a> {
 }
 
 impl Order<'_> {
-    fn command(&self, family: &Family, kind: Kind) -> String {
-        let with = [family.members[0].name];
-        let with: &[&str] = if is_always_installed(family, kind) { &[] } else { &with };
+    fn command(&self, family: &'static Family, kind: Kind) -> String {
+        let archive = family.pieces().find(|piece| kind == Kind::Static && piece.kind == kind);
+        let name = archive.map_or(family.members[0].name.to_owned(), Piece::archive_stem);
+        let with: &[&str] = if installable::is_always_installed(family, kind) { &[] } else { &[&name] };
         let is_ours = self
             .install
             .root()
@@ -212,13 +220,10 @@ impl Order<'_> {
 
     fn pip(&self, family: &Family, kind: Kind) -> Option<String> {
         let (site, release) = (self.install.shape.site.as_ref()?, self.release?);
-        // Before CUDA 13 the wheels have no nvcc, and no wheel has a stub or a math library's archive.
+        // Before CUDA 13 the wheels have no nvcc.
         let is_compiler = family.tie == Tie::Compiler || family.name == "nvlink";
-        let has_archives =
-            family.tie == Tie::Archive && release >= Release::new(12, 9) || family.tie == Tie::AfterCompiler;
         if is_compiler && release.major < wheels::FIRST_MERGED
-            || kind == Kind::Stub
-            || kind == Kind::Static && !has_archives
+            || !installable::is_in_wheel(family, kind, release)
         {
             return None;
         }

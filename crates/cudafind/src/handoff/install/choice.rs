@@ -45,3 +45,8 @@ pub(super) fn allowed(survey: &Survey, asked: Option<&Spec>, gpus: &[Arch]) -> R
         ))
     })
 }
+
+/// A conda environment is named after its release before it is made, so it needs one that is known to exist.
+pub(super) fn newest_known(allowed: &[Release]) -> Release {
+    *allowed.iter().rfind(|release| releases::driver_branch(**release).is_some()).unwrap_or(&allowed[0])
+}

@@ -118,9 +118,10 @@ pub(super) fn install_conda(
             .iter()
             .find_map(|name| survey.host.path_var(name).filter(|path| survey.host.is_program(path)))
     };
+    let lacking = if release.major < FIRST_MERGED { "nvcc" } else { "static libraries" };
     let needed = || {
         Error::failed(format!(
-            "the wheels of CUDA {release} have no nvcc, so installing it needs micromamba, mamba or conda on PATH"
+            "the wheels of CUDA {release} have no {lacking}, so installing it needs micromamba, mamba or conda on PATH"
         ))
     };
     let manager = program(survey, &["micromamba", "mamba", "conda"]).or_else(named).ok_or_else(needed)?;

@@ -4,7 +4,7 @@ mod choice;
 mod managers;
 pub(super) mod marker;
 
-use crate::catalog::{Family, Kind};
+use crate::catalog::{Family, Kind, installable};
 use crate::layouts::wheels::FIRST_MERGED;
 use crate::link::queries;
 use crate::text::file_name;
@@ -55,7 +55,7 @@ impl Machine {
         wanted.extend(survey.options.require.iter().cloned());
         let mut families: Vec<(&Family, Kind)> =
             wanted.iter().map(|query| (query.piece.family, query.kind())).collect();
-        families.retain(|(family, kind)| !crate::catalog::installable::is_always_installed(family, *kind));
+        families.retain(|(family, kind)| !installable::is_always_installed(family, *kind));
         let mut names: Vec<_> = families
             .iter()
             .map(|(family, kind)| {
@@ -73,7 +73,12 @@ impl Machine {
         let named = named.and_then(|toolkit| toolkit.release()).map(Spec::from);
         let allowed =
             choice::allowed(survey, release.or(named.as_ref()).or(survey.options.cuda.as_ref()), gpus)?;
-        let newest = allowed[allowed.len() - 1];
+        let mut newest = allowed[allowed.len() - 1];
+        let by_wheels = newest.major >= FIRST_MERGED
+            && families.iter().all(|(family, kind)| installable::is_in_wheel(family, *kind, newest));
+        if !by_wheels {
+            newest = choice::newest_known(&allowed);
+        }
 
         let dir = self
             .installs_dir()
@@ -104,7 +109,6 @@ impl Machine {
         };
 
         // Wheels are unpacked aside and renamed. A conda environment cannot be moved, so a file marks it as unfinished.
-        let by_wheels = newest.major >= FIRST_MERGED;
         let building = if by_wheels { dir.join(format!(".wheels{STAGED}")) } else { place(newest) };
         let installed = if by_wheels {
             managers::install_wheels(survey, &building, &allowed, &families)
