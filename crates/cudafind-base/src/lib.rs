@@ -10,10 +10,15 @@ pub mod macros;
 pub mod catalog;
 mod error;
 #[doc(hidden)]
+pub mod files;
+#[doc(hidden)]
 pub mod finding;
 mod gpu;
 #[doc(hidden)]
 pub mod host;
+#[cfg(feature = "serde")]
+#[doc(hidden)]
+pub mod input;
 #[doc(hidden)]
 pub mod lists;
 #[doc(hidden)]

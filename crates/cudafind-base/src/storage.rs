@@ -52,23 +52,44 @@ fn user_id() -> u32 {
     0
 }
 
-/// Fails if `dir` exists and another user could put something in it.
-pub fn check_private(dir: &Path) -> io::Result<()> {
+const SHARED: &str = "another user can write to";
+
+/// Fails if a user other than this one or root could put something in `dir`. Says whether others can enter it.
+fn check_writers(dir: &Path, may_be_roots: bool) -> io::Result<bool> {
     let (entry, target) = (fs::symlink_metadata(dir)?, fs::metadata(dir)?);
     #[cfg(unix)]
-    {
+    let (is_shared, is_open) = {
         use std::os::unix::fs::MetadataExt;
-        if entry.uid() != user_id() && entry.uid() != 0
-            || target.uid() != user_id()
-            || target.mode() & 0o022 != 0
-        {
-            return Err(io::Error::new(
-                io::ErrorKind::PermissionDenied,
-                format!("another user can write to {}", dir.display()),
-            ));
+        let is_foreign = ![user_id(), 0].contains(&entry.uid())
+            || target.uid() != user_id() && !(may_be_roots && target.uid() == 0);
+        (is_foreign || target.mode() & 0o022 != 0, target.mode() & 0o011 != 0)
+    };
+    // Windows keeps these directories under the user's profile.
+    #[cfg(not(unix))]
+    let (is_shared, is_open) = (false, may_be_roots);
+    if is_shared {
+        return Err(io::Error::new(io::ErrorKind::PermissionDenied, format!("{SHARED} {}", dir.display())));
+    }
+    if entry.is_file() || !target.is_dir() { Err(io::ErrorKind::NotADirectory.into()) } else { Ok(is_open) }
+}
+
+/// Fails unless `dir` exists and is this user's alone to change.
+pub fn check_private(dir: &Path) -> io::Result<()> {
+    check_writers(dir, false).map(drop)
+}
+
+/// Why the programs of an install cannot be trusted. An administrator's may be.
+pub fn distrust(install: &Path) -> Option<String> {
+    let toolkits = install.parent()?;
+    for dir in [toolkits.parent()?, toolkits, install] {
+        match check_writers(dir, true) {
+            // Package managers follow the umask, which is of no account inside a closed directory.
+            Ok(false) if dir == toolkits => break,
+            Ok(_) => {}
+            Err(error) => return Some(error.to_string()),
         }
     }
-    if entry.is_file() || !target.is_dir() { Err(io::ErrorKind::NotADirectory.into()) } else { Ok(()) }
+    None
 }
 
 /// Makes `dir` and its parent for this user alone, or checks that they are.
@@ -89,7 +110,7 @@ pub fn make_private(dir: &Path) -> io::Result<()> {
 
 /// Takes the lock that lets one process at a time change what is in `dir`.
 pub fn lock(dir: &Path) -> io::Result<fs::File> {
-    let file = fs::File::options().create(true).append(true).open(dir.join(".lock"))?;
+    let file = crate::files::without_waiting().create(true).append(true).open(dir.join(".lock"))?;
     // Some network file systems have no locks. Every change is still a rename.
     let _ = file.lock();
     Ok(file)
@@ -98,9 +119,11 @@ pub fn lock(dir: &Path) -> io::Result<fs::File> {
 pub fn unusable(dir: &Path, error: &io::Error) -> Finding {
     let finding =
         Finding::warning(Code::DamagedFile, format!("cannot use {}: {error}", dir.display())).about(dir);
-    let is_shared = error.to_string().starts_with("another user");
-    finding.fix(if is_shared {
+    use io::ErrorKind::{AlreadyExists, IsADirectory};
+    finding.fix(if error.to_string().starts_with(SHARED) {
         format!("chmod -R go-w {}", pasteable(dir))
+    } else if matches!(error.kind(), AlreadyExists | IsADirectory) {
+        format!("move {} aside", pasteable(dir))
     } else {
         "set CUDAFIND_CACHE_DIR to a directory with room".to_owned()
     })

@@ -1,7 +1,7 @@
 //! Weighs all that is known of one file: what it says of itself, then its name, then package records.
 
 use crate::binary::{Binary, Format, Identify};
-use crate::catalog::{Kind, LibraryName, NEWEST_MAJOR, Numbering, Piece, Stamp, Tie};
+use crate::catalog::{Kind, LibraryName, NEWEST_MAJOR, Numbering, Piece, Stamp, Tie, Words};
 use crate::header::Macros;
 use crate::host::{Defect, Host, Node};
 use crate::lists::ToList;
@@ -9,7 +9,7 @@ use crate::records::Package;
 use crate::text::file_name;
 use crate::{Cpu, Release, Target, Version, stamps};
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 /// Why a file is no use to any toolkit for this target.
@@ -231,13 +231,17 @@ fn version_in_name(host: &Host, file: &Path, piece: Piece) -> Option<Version> {
     }
 }
 
+/// The header beside `marker` that spells the version of `piece`, and the macros that do.
+pub fn version_header(marker: &Path, piece: Piece) -> Option<(PathBuf, Vec<&'static str>)> {
+    let is_drivers = piece.component.name == "cuda";
+    let mut words =
+        if is_drivers { Words("cuda.h CUDA_VERSION") } else { piece.family.version_macros }.iter();
+    Some((marker.with_file_name(words.next()?), words.to_list()))
+}
+
 fn version_in_headers(host: &Host, marker: &Path, piece: Piece) -> Result<Option<Version>, Defect> {
-    let words = match piece.component.name {
-        "cuda" => vec!["cuda.h", "CUDA_VERSION"],
-        _ => piece.family.version_macros.iter().to_list(),
-    };
-    let Some((header, macros)) = words.split_first() else { return Ok(None) };
-    Ok(match host.probe(&marker.with_file_name(header), Macros(macros)).as_deref().map(Vec::as_slice) {
+    let Some((header, macros)) = version_header(marker, piece) else { return Ok(None) };
+    Ok(match host.probe(&header, Macros(&macros)).as_deref().map(Vec::as_slice) {
         Ok(&[code]) if macros.len() == 1 => Release::from_code(code).map(Version::from),
         Ok([first, rest @ ..]) => Some(Version::from_numbers(*first, rest)),
         Ok([]) | Err(Defect::Missing) => None,

@@ -6,6 +6,12 @@ use crate::lists::ToList;
 /// Version macros are near the top of every header that has them.
 const SCANNED: u64 = 32 << 10;
 
+/// The largest header of any release is about 1 MB.
+const MAX_SIZE: u64 = 64 << 20;
+
+/// Files are written a block at a time, so a smaller one was not cut by accident.
+const BLOCK: u64 = 4096;
+
 /// The values of these macros, as far as each is defined as a number.
 pub struct Macros<'a>(pub &'a [&'a str]);
 
@@ -17,9 +23,23 @@ impl Probe for Macros<'_> {
     }
 
     fn read(&self, file: Bytes) -> Result<Vec<u32>, Defect> {
+        check_whole(file)?;
         let text = if self.0.is_empty() { Vec::new() } else { file.read(0, SCANNED) };
         Ok(self.0.iter().map_while(|name| defined(&text, name)).to_list())
     }
+}
+
+/// Judges a header by its end: a crash leaves zeros there, and a broken download half a line.
+fn check_whole(file: Bytes) -> Result<(), Defect> {
+    if file.len() > MAX_SIZE {
+        return Err(Defect::TooLarge);
+    }
+    let end = file.read(file.len().saturating_sub(256), 256);
+    let last_line = end.rsplit(|&byte| byte == b'\n').next().unwrap_or_default().trim_ascii();
+    // A whole header may lack the last newline, but then it ends in a directive, a comment or a declaration.
+    let is_whole =
+        matches!(last_line, [] | [b'#', ..] | [b'/', b'/', ..] | [.., b'*', b'/'] | [.., b';' | b'}']);
+    if end.contains(&0) || !is_whole && file.len() >= BLOCK { Err(Defect::Truncated) } else { Ok(()) }
 }
 
 fn defined(text: &[u8], name: &str) -> Option<u32> {

@@ -20,6 +20,6 @@ pub mod settings;
 mod stamps;
 mod structures;
 
-pub use examine::{Evidence, Unusable, check, examine, major_of_soname};
+pub use examine::{Evidence, Unusable, check, examine, major_of_soname, version_header};
 
 use cudafind_base::{Arch, Cpu, Os, Release, Target, Version, catalog, host, lists, named_enum, text};

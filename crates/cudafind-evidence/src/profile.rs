@@ -32,7 +32,11 @@ impl Probe for Assignments {
             let operator = ["?=", "+=", "=+", "="].into_iter().find(|operator| rest.starts_with(operator))?;
             Some((name.to_owned(), operator.to_owned(), rest[operator.len()..].trim().to_owned()))
         };
-        Ok(file.text(MAX_VALUE as u64).lines().filter_map(assignment).take(200).to_list())
+        let text = file.text(MAX_VALUE as u64);
+        if text.contains('\0') {
+            return Err(Defect::Malformed);
+        }
+        Ok(text.lines().filter_map(assignment).take(200).to_list())
     }
 }
 

@@ -21,9 +21,13 @@ impl Probe for Starts {
     }
 
     fn read(&self, file: Bytes) -> Result<Vec<String>, Defect> {
+        let text = file.text(16 << 10);
+        if !text.starts_with("#!") {
+            return Ok(Vec::new());
+        }
         let mut locals: Vec<(String, String)> = Vec::new();
         let mut lines = Vec::new();
-        for line in file.text(16 << 10).lines().map(str::trim).filter(|line| !line.starts_with('#')) {
+        for line in text.lines().map(str::trim).filter(|line| !line.starts_with('#')) {
             let words = shlex::split(&without_substitutions(line)).unwrap_or_default();
             if words.first().is_some_and(|first| matches!(first.as_str(), "echo" | "printf")) {
                 continue;

@@ -62,6 +62,6 @@ pub use request::Request;
 pub use toolkit::Toolkit;
 pub use view::View;
 
-use cudafind_base::{catalog, finding, host, lists, storage};
+use cudafind_base::{catalog, files, finding, host, lists, storage};
 use cudafind_discovery::{checks, driver, layouts, loader, options, resolve, sources, survey};
 use cudafind_evidence as evidence;

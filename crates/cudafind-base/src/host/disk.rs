@@ -74,11 +74,8 @@ const WINDOW: usize = 4096;
 
 impl OpenFile {
     pub fn open(path: &Path) -> Result<Self, Defect> {
-        let mut options = File::options();
-        // O_NONBLOCK: a file that became a FIFO since it was examined must not hang the search.
-        #[cfg(target_os = "linux")]
-        std::os::unix::fs::OpenOptionsExt::custom_flags(&mut options, 0o4000);
-        let file = options.read(true).open(path).map_err(|error| defect(&error))?;
+        // The file may have become a FIFO since it was examined.
+        let file = crate::files::without_waiting().open(path).map_err(|error| defect(&error))?;
         Ok(Self { file, window: RefCell::new(Window { start: 0, len: 0, bytes: [0; WINDOW] }) })
     }
 

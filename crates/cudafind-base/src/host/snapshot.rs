@@ -1,6 +1,7 @@
 //! The record of a host as a JSON document, and a host that answers from one.
 
 use super::{Defect, Fact, Host, Node, Record};
+use crate::input::open_text;
 use crate::{Error, Target};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -160,13 +161,6 @@ impl Recording {
 
 pub fn malformed(error: &serde_json::Error) -> String {
     if error.is_eof() { "it is cut short".to_owned() } else { format!("it is not a snapshot: {error}") }
-}
-
-/// A file or standard input as UTF-8, whatever byte-order mark it was saved with.
-pub fn open_text(file: &Path) -> std::io::Result<impl Read> {
-    let bytes: Box<dyn Read> =
-        if file == "-" { Box::new(std::io::stdin()) } else { Box::new(std::fs::File::open(file)?) };
-    Ok(encoding_rs_io::DecodeReaderBytesBuilder::new().strip_bom(true).utf8_passthru(true).build(bytes))
 }
 
 impl Host {

@@ -49,6 +49,15 @@ fn of_two_wheels_that_own_one_file_the_toolkits_major_stays() {
 }
 
 #[test]
+fn a_record_that_a_distribution_emptied_or_removed_is_no_fault() {
+    let sandbox = with_wheels();
+    let record = sandbox.write(format!("{SITE}/nvidia_cuda_runtime-13.0.96.dist-info/RECORD"), "");
+    sandbox.has_no_problems("doctor");
+    sandbox.remove(record);
+    sandbox.has_no_problems("doctor");
+}
+
+#[test]
 fn a_real_wheel_with_a_lost_or_cut_file_gets_one_finding() {
     let sandbox = Sandbox::new().venv();
     sandbox.copy(real::site("wheels-13.1"), SITE);

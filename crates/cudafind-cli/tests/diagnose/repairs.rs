@@ -51,7 +51,16 @@ fn a_wheels_cut_or_lost_file_is_restored() {
 }
 
 #[test]
-fn a_conda_packages_lost_file_is_restored() {
+fn a_wheels_zeroed_record_is_restored() {
+    let sandbox = with_wheels("13.0");
+    let zero = "record=$(echo venv/lib/*/site-packages/nvidia_cuda_runtime-*/RECORD); rm $record; truncate -s 4K $record";
+    sandbox.shell(zero).succeeds();
+    sandbox.after_fix(&sandbox.only("doctor", "package-damaged"), BUILD).succeeds();
+    sandbox.has_no_problems("doctor");
+}
+
+#[test]
+fn a_conda_packages_lost_file_or_cut_record_is_restored() {
     let sandbox = Sandbox::new().with_micromamba();
     let prefix = sandbox.path("env");
     let sandbox = sandbox.with("CONDA_PREFIX", &prefix);
@@ -60,4 +69,8 @@ fn a_conda_packages_lost_file_is_restored() {
     let script = "env/bin/cuobjdump --version";
     assert_mentions(sandbox.shell(script).fails(), &["cuobjdump"]);
     sandbox.after_fix(&sandbox.only("doctor", "package-damaged"), script).succeeds();
+
+    sandbox.shell("truncate -s 300 env/conda-meta/cuda-cuobjdump-*.json").succeeds();
+    sandbox.after_fix(&sandbox.only("doctor", "package-damaged"), script).succeeds();
+    sandbox.has_no_problems("doctor");
 }

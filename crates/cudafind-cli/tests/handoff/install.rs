@@ -69,6 +69,27 @@ fn an_interrupted_install_is_never_found() {
     assert_eq!(sandbox.shell("ls -A home/.local/share/cudafind/toolkits").succeeds(), ".lock\n");
 }
 
+#[test]
+fn an_install_that_another_user_can_change_is_passed_over() {
+    let sandbox = Sandbox::new();
+    sandbox.parts("12.4").tree("complete");
+    let script = r#"#!/bin/sh
+        while [ "$1" != --prefix ]; do shift; done
+        cp -a complete "$2"; chmod -R g+w "$2""#;
+    sandbox.program("managers/micromamba", script);
+    sandbox.first_on_path(sandbox.path("managers")).run("install 12.4").succeeds();
+    assert_eq!(sandbox.problems("show"), [""; 0]);
+    for dir in ["cudafind", "cudafind/toolkits"] {
+        sandbox.shell(&format!("chmod o+w home/.local/share/{dir}")).succeeds();
+        assert_eq!(sandbox.problems("show"), ["damaged-file", "no-toolkit"]);
+        sandbox.write("snapshot", sandbox.run("snapshot").succeeds());
+        let finding = sandbox.finding("show", "damaged-file");
+        assert_mentions(&finding, &["another user can write"]);
+        sandbox.shell(&format!("{}\ncudafind --strict", finding["fix"].as_str().unwrap())).succeeds();
+        assert_eq!(sandbox.problems("show --replay snapshot"), ["damaged-file", "no-toolkit"]);
+    }
+}
+
 fn assert_installs(sandbox: &Sandbox, release: &str) {
     let sandbox = sandbox.with_projects();
     let installed = sandbox.run(&format!(

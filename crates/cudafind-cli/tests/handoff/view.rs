@@ -122,6 +122,33 @@ fn the_cache_is_private_and_one_that_others_can_write_is_not_used() {
 }
 
 #[test]
+fn a_damaged_manifest_is_written_again_and_one_of_a_later_format_is_left() {
+    let sandbox = with_toolkit();
+    let first = view(&sandbox);
+    let manifest = first.join(".cudafind-view");
+    let whole = fs::read(&manifest).unwrap();
+    for damage in [": >", "mkfifo", "truncate -s 200G", "ln -s /dev/zero", "echo cud >"] {
+        sandbox.shell(&format!("rm {0}; {damage} {0}", manifest.display())).succeeds();
+        sandbox.capped("cache list").succeeds();
+        assert_eq!(first, *sandbox.capped("view").succeeds().trim_end(), "{damage}");
+        assert_eq!(fs::read(&manifest).unwrap(), whole, "{damage}");
+    }
+    sandbox.write(&manifest, "cudafind view 2\n");
+    assert!(view(&sandbox).starts_with(sandbox.path("temporary")));
+    assert_eq!(fs::read(&manifest).unwrap(), b"cudafind view 2\n");
+}
+
+#[test]
+fn a_fifo_in_place_of_the_lock_hangs_nothing() {
+    let sandbox = with_toolkit();
+    sandbox
+        .shell("cudafind view; cudafind cache clean; cd $(cudafind cache dir)/views; rm .lock; mkfifo .lock")
+        .succeeds();
+    sandbox.capped("run -- true").succeeds();
+    sandbox.capped("cache clean").succeeds();
+}
+
+#[test]
 fn a_read_only_or_full_cache_is_worked_around() {
     for options in ["ro", "size=16k,nr_inodes=20"] {
         let sandbox = with_toolkit();

@@ -1,15 +1,10 @@
 //! Damaged machines: the answer comes from what is healthy, and the rest is a finding.
 
 use crate::support::described::{AARCH64, Elf};
-use crate::support::{CUDAFIND, Outcome, Sandbox, assert_mentions, real};
+use crate::support::{CUDAFIND, Sandbox, assert_mentions, real};
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::process::Stdio;
-
-/// Runs under the caps on memory and time that the manual promises.
-fn capped(sandbox: &Sandbox, words: &str) -> Outcome {
-    sandbox.shell(&format!("ulimit -v 1000000; timeout 5 cudafind {words}"))
-}
 
 const DAMAGE: [&str; 8] = [
     ": >$file",
@@ -33,11 +28,11 @@ fn every_kind_of_damage_is_reported_and_passed_over() {
                 .with("CUDA_HOME", sandbox.parts("12.4").tree("bad"))
                 .with("CUDA_PATH_V12_4", sandbox.parts("12.4").tree("good"));
             sandbox.shell(&format!("file=bad/{file} good=good/{file}; rm $file; {damage}")).succeeds();
-            let answer = capped(&sandbox, &format!("find {name} --json")).json();
+            let answer = sandbox.capped(&format!("find {name} --json")).json();
             assert_mentions(&answer["artifact"]["path"], &["/good/"]);
             assert_eq!(crate::support::problems(&answer), ["damaged-file"], "{file}: {damage}");
             for command in ["show", "list", "run -- true", "snapshot"] {
-                capped(&sandbox, command).succeeds();
+                sandbox.capped(command).succeeds();
             }
         }
     }
@@ -49,17 +44,61 @@ fn damaged_text_files_hang_nothing() {
         "cuda/bin/nvcc.profile",
         "cuda/include/cuda_runtime_api.h",
         "cuda/include/crt/host_config.h",
+        "cuda/include/cudaGL.h",
         "venv/pyvenv.cfg",
         "home/.conda/environments.txt",
     ];
     for (file, damage) in files.into_iter().flat_map(|file| DAMAGE.map(|damage| (file, damage))) {
         let sandbox = Sandbox::new().venv();
         let sandbox = sandbox.with("CUDA_HOME", sandbox.parts("12.4").tree("cuda"));
+        sandbox.remove("cuda/lib64/stubs");
         sandbox
             .shell(&format!("file={file} good=/bin/sh; mkdir -p $(dirname $file); rm -f $file; {damage}"))
             .succeeds();
-        assert_eq!(capped(&sandbox, "show --json").json()["toolkit"]["release"], "12.4", "{file}: {damage}");
+        assert_eq!(sandbox.capped("show --json").json()["toolkit"]["release"], "12.4", "{file}: {damage}");
+        assert_eq!(sandbox.capped("view").status, Some(0), "{file}: {damage}");
     }
+}
+
+#[test]
+fn a_real_header_that_is_cut_or_zeroed_is_named() {
+    for damage in
+        ["head -c 65536 $good >$file", "cp $good $file; truncate -s +1M $file", "truncate -s 200G $file"]
+    {
+        for header in ["cuda_runtime.h", "cuda_runtime_api.h"] {
+            let sandbox = Sandbox::new();
+            sandbox.copy(real::cu13("wheels-13.0"), "cuda");
+            let good = real::cu13("wheels-13.0").join("include").join(header);
+            let script = format!("file=cuda/include/{header} good={}; rm $file; {damage}", good.display());
+            sandbox.shell(&script).succeeds();
+            let printed = sandbox.capped("find cuda_runtime.h --toolkit cuda").fails();
+            assert_mentions(printed, &["error[damaged-file]", &format!("include/{header}")]);
+        }
+    }
+}
+
+#[test]
+fn a_zeroed_nvcc_profile_is_a_finding() {
+    let sandbox = Sandbox::new();
+    let sandbox = sandbox.with("CUDA_HOME", sandbox.parts("12.4").tree("cuda"));
+    sandbox.write("cuda/bin/nvcc.profile", [0; 300]);
+    assert_mentions(sandbox.run("doctor").stdout, &["nvcc.profile"]);
+}
+
+#[test]
+fn a_snapshot_that_is_no_file_is_refused_and_a_slow_pipe_is_awaited() {
+    let sandbox = Sandbox::new();
+    sandbox.shell("mkfifo fifo; truncate -s 200G sparse").succeeds();
+    for path in ["fifo", "sparse", "/dev/zero", "/dev/urandom"] {
+        for command in ["show --replay", "compare"] {
+            let outcome = sandbox.capped(&format!("{command} {path}"));
+            assert_eq!(outcome.status, Some(1), "{command} {path}: {outcome:?}");
+            assert_mentions(outcome.stderr, &[path]);
+        }
+    }
+    sandbox.parts("12.4").tree("cuda");
+    let slow = "cudafind show --replay <(sleep 2.5; cudafind snapshot --toolkit cuda)";
+    assert_mentions(sandbox.shell(slow).succeeds(), &["CUDA 12.4"]);
 }
 
 #[test]

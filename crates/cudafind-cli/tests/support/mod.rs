@@ -149,6 +149,11 @@ impl Sandbox {
         Outcome::of(with_command.command("/bin/bash").args(["-ec", script]))
     }
 
+    /// Runs `cudafind` under the caps on memory and time within which bad input must be answered.
+    pub fn capped(&self, words: &str) -> Outcome {
+        self.shell(&format!("ulimit -v 1000000; timeout 5 cudafind {words}"))
+    }
+
     pub fn json(&self, words: &str) -> Value {
         self.run(&format!("{words} --json")).json()
     }

@@ -10,7 +10,7 @@ use crate::lists::{PushAll, ToList};
 use crate::resolve::{Loss, Passed, Selection, Set};
 use crate::sources::nvcc::{self, Command};
 use crate::sources::variables::{self, COMPILER_VARIABLES, Named};
-use crate::sources::{Stage, system};
+use crate::sources::{Stage, own, system};
 use crate::survey::Survey;
 use crate::text::{join_words, pasteable};
 use std::path::Path;
@@ -70,6 +70,7 @@ pub fn without_toolkit(survey: &Survey, selection: &Selection) -> Vec<Finding> {
     let mut findings = survey.variables().findings.clone();
     findings.push_all(damage(survey, &selection.passed));
     findings.push_all(selection.passed.iter().find_map(|passed| absent::required(survey, passed)));
+    findings.push_all(own::findings(&survey.host));
     findings.push(finding.fix(fix));
     findings
 }

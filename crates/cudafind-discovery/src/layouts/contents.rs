@@ -1,9 +1,9 @@
 //! What an install holds, and which release it is.
 
 use super::{Install, Layout, enclosing_root, wheels};
-use crate::catalog::{self, Kind, LIBRARIES, LibraryName, Numbering, Piece, Tie, piece};
+use crate::catalog::{self, Kind, LIBRARIES, LibraryName, Numbering, Piece, Stamp, Tie, piece};
 use crate::evidence::records::{self, Package};
-use crate::evidence::{Evidence, Unusable, examine};
+use crate::evidence::{Evidence, Unusable, check, examine, version_header};
 use crate::host::Defect;
 use crate::lists::{Lazy, Seen, ToList, sort_by_key};
 use crate::sources::nvcc;
@@ -151,6 +151,13 @@ impl Install {
                 None,
                 &format!("the {} beside it", witness.file_name(self.target)),
             );
+        }
+        if piece.kind == Kind::Include
+            && evidence.is_err()
+            && check(&self.host, &file, piece.kind, self.target, Stamp::None).is_ok()
+            && let Some((damaged, _)) = version_header(&file, piece)
+        {
+            return Found { path, file: damaged, evidence };
         }
         // The soname suits the linker and the loader alike.
         let soname = evidence

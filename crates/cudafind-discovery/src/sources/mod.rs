@@ -2,6 +2,7 @@
 
 mod conda;
 pub mod nvcc;
+pub(crate) mod own;
 pub mod python;
 pub mod system;
 pub mod variables;

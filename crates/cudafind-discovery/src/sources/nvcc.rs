@@ -1,7 +1,7 @@
 //! nvcc as people really have it: a link, a wrapper script, a launcher, or a variable with arguments.
 
 use crate::catalog::Stamp;
-use crate::evidence::binary::{Format, Identify};
+use crate::evidence::binary::Identify;
 use crate::evidence::{profile, script};
 use crate::host::{Host, Node};
 use crate::text::{file_name, split_words};
@@ -38,8 +38,7 @@ pub fn started_next(host: &Host, path: &Path, name: &'static str, passed: &[Path
     if LAUNCHERS.contains(&&*file_name(&host.real(path).ok()?)) {
         return on_path(&file_name(path));
     }
-    let is_small = matches!(host.follow_to_node(path), Ok(Node::File { size: ..MAX_SCRIPT_SIZE, .. }));
-    if !is_small || host.probe(path, Identify(Stamp::None)).ok()?.format != Format::Script {
+    if !matches!(host.follow_to_node(path), Ok(Node::File { size: ..MAX_SCRIPT_SIZE, .. })) {
         return None;
     }
     script::started_by(host, path, name).into_iter().find_map(|word| match word.parent() {

@@ -1,11 +1,12 @@
-//! The places where installers, distributions and cudafind itself put a toolkit.
+//! The places where installers and distributions put a toolkit.
 
 use super::conda::VISIBLE;
+use super::own;
+use crate::Target;
 use crate::catalog::Family;
 use crate::host::{Filter, Host};
 use crate::layouts::split;
 use crate::lists::{PushAll, ToList};
-use crate::{Target, storage};
 use std::path::PathBuf;
 
 static CUDA_NAMED: Filter =
@@ -47,11 +48,7 @@ pub(super) fn others(host: &Host, target: Target) -> Vec<PathBuf> {
     dirs.push_all(split::listed_parts(host, target).into_iter().take(1));
     dirs.push_all(host.search_path("CMAKE_PREFIX_PATH"));
     dirs.push_all(spack(host));
-    let installed = storage::toolkits_dir(host)
-        .and_then(|dir| host.locate(dir))
-        .map(|dir| host.children(&dir, &VISIBLE))
-        .unwrap_or_default();
-    dirs.push_all(installed.into_iter().filter(|dir| host.is_file(&dir.join(storage::INSTALL_MARKER))));
+    dirs.push_all(own::installs(host).into_iter().filter(|dir| own::distrust(host, dir).is_none()));
     dirs
 }
 

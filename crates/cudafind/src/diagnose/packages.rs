@@ -35,9 +35,18 @@ fn has_binaries(package: &Package) -> bool {
 fn of_site(host: &Host, site: &Path, major: Option<u32>) -> Vec<Finding> {
     let wheels: Vec<_> = records::wheels(host, site).into_iter().filter(has_binaries).collect();
     let mut owners: BTreeMap<PathBuf, Vec<(usize, u64)>> = BTreeMap::new();
+    let mut findings = Vec::new();
     for (index, wheel) in wheels.iter().enumerate() {
-        let listed = host.probe(&wheel.record.join("RECORD"), WheelFiles).unwrap_or_default();
-        for (file, size) in listed.iter().filter(|(file, _)| Path::new(file).is_relative()) {
+        let record = wheel.record.join("RECORD");
+        let listed = host.probe(&record, WheelFiles);
+        // Distributions and build systems remove or empty it, so that pip leaves their files alone.
+        if let Some(&defect) = listed.as_ref().err().filter(|defect| **defect != Defect::Empty) {
+            let fix = format!("rm -r {} && {}", pasteable(&wheel.record), restore(host, site, wheel, &[]));
+            findings.extend(of_record(&record, defect).map(|finding| finding.fix(fix)));
+        }
+        for (file, size) in
+            listed.unwrap_or_default().iter().filter(|(file, _)| Path::new(file).is_relative())
+        {
             owners.entry(site.join(file)).or_default().push((index, *size));
         }
     }
@@ -66,7 +75,16 @@ fn of_site(host: &Host, site: &Path, major: Option<u32>) -> Vec<Finding> {
         };
         Some(with_files(summary, &files).fix(restore(host, site, kept, &claimants)))
     };
-    faults.into_iter().filter_map(finding).collect()
+    findings.extend(faults.into_iter().filter_map(finding));
+    findings
+}
+
+/// A record that is there but says nothing, on which its package manager will fail too.
+fn of_record(record: &Path, defect: Defect) -> Option<Finding> {
+    // One that only root can read is no fault.
+    let summary = format!("the record of a package is {defect}, so its files were not checked");
+    (!matches!(defect, Defect::Missing | Defect::Unreadable))
+        .then(|| Finding::warning(Code::PackageDamaged, summary).file("record", record, ""))
 }
 
 /// Leaves `kept` as the one owner of its files.
@@ -122,7 +140,12 @@ impl Probe for CondaFiles {
     fn read(&self, file: Bytes) -> Result<Vec<String>, Defect> {
         // The list comes early, and the details of each file that follow it are most of the record.
         let start = file.text(32 << 10);
-        let list = start.split_once("\"files\":").ok_or(Defect::Malformed)?.1;
+        if !start.trim_start().starts_with('{')
+            || file.read(file.len().saturating_sub(8), 8).trim_ascii().last() != Some(&b'}')
+        {
+            return Err(Defect::Truncated);
+        }
+        let list = start.split_once("\"files\":").unwrap_or_default().1;
         let mut files =
             Vec::<String>::deserialize(&mut serde_json::Deserializer::from_str(list)).unwrap_or_default();
         files.retain(|file| file.contains(".so.") || file.ends_with(".dll") || file.starts_with("bin/"));
@@ -133,18 +156,26 @@ impl Probe for CondaFiles {
 
 fn of_conda(host: &Host, prefix: &Path) -> Vec<Finding> {
     let finding = |package: Package| {
-        let listed = host.probe(&package.record, CondaFiles).ok()?;
+        let record = file_name(&package.record);
+        let name = record.rsplitn(3, '-').last()?;
+        let reinstall = || {
+            let requirement = pasteable(format!("{name}={}", package.version));
+            format!("{} --force-reinstall {requirement}", fixes::conda_install(host, prefix))
+        };
+        let listed = match host.probe(&package.record, CondaFiles) {
+            Ok(listed) => listed,
+            // Snapshots of format 1 may say this of a healthy record that lists no files.
+            Err(Defect::Malformed) => return None,
+            Err(defect) => {
+                let fix = format!("rm {} && {}", pasteable(&package.record), reinstall());
+                return Some(of_record(&package.record, defect)?.fix(fix));
+            }
+        };
         let missing: Vec<_> =
             listed.iter().map(|file| prefix.join(file)).filter(|file| !host.is_present(file)).collect();
         let files: Vec<_> = missing.iter().map(|file| (file.as_path(), Fault::Missing)).collect();
-        let record = file_name(&package.record);
-        let name = record.rsplitn(3, '-').last().filter(|_| !files.is_empty())?;
-        let requirement = pasteable(format!("{name}={}", package.version));
         let summary = format!("the files of {name} {} are not as its record says", package.version);
-        Some(
-            with_files(summary, &files)
-                .fix(format!("{} --force-reinstall {requirement}", fixes::conda_install(host, prefix))),
-        )
+        (!files.is_empty()).then(|| with_files(summary, &files).fix(reinstall()))
     };
     records::conda_packages(host, prefix).into_iter().filter(has_binaries).filter_map(finding).collect()
 }

@@ -13,7 +13,7 @@ const SONAME: &str = "libcuda.so.1";
 
 /// The stub for the driver API that the headers in `include` declare.
 pub(super) fn generate(include: &Path, cpu: Cpu) -> Vec<u8> {
-    let headers = HEADERS.iter().filter_map(|name| std::fs::read(include.join(name)).ok());
+    let headers = HEADERS.iter().filter_map(|name| crate::files::read(&include.join(name)).ok());
     let mut names: Vec<String> = PROFILER.map(str::to_owned).into();
     for header in headers {
         names.push_all(String::from_utf8_lossy(&header).lines().flat_map(functions_in));

@@ -124,12 +124,12 @@ impl Toolkit {
             let is_trusted = || {
                 storage::check_private(&path).or_else(|error| if path.exists() { Err(error) } else { Ok(()) })
             };
-            let made = storage::make_private(&views)
-                .and_then(|()| is_trusted())
-                .and_then(|()| tree::write_in_cache(&plan, &path));
-            match made {
-                Ok(()) => return Ok(self.finished(path, findings)),
-                Err(error) => findings.push(storage::unusable(cache, &error)),
+            if let Err(error) = storage::make_private(&views).and_then(|()| is_trusted()) {
+                findings.push(storage::unusable(cache, &error));
+            } else if let Err(error) = tree::write_in_cache(&plan, &path) {
+                findings.push(storage::unusable(&path, &error));
+            } else {
+                return Ok(self.finished(path, findings));
             }
         }
         findings.push_all(Error::failed("found no directory in which to make the view").findings().to_vec());

@@ -7,8 +7,8 @@ use super::driver_stub;
 use super::plan::{Entry, Plan, VIEW_PATH, digest};
 use crate::layouts::view::MANIFEST;
 use crate::lists::{PushAll, ToList};
-use crate::storage;
 use crate::text::{file_name, quote_word, split_words};
+use crate::{files, storage};
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fs;
@@ -38,7 +38,7 @@ fn heading(plan: &Plan, top: &Path) -> String {
 
 fn is_current(top: &Path, heading: &str) -> bool {
     let mut start = vec![0; heading.len()];
-    fs::File::open(top.join(MANIFEST)).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+    files::without_waiting().open(top.join(MANIFEST)).and_then(|mut file| file.read_exact(&mut start)).is_ok()
         && start == heading.as_bytes()
 }
 
@@ -50,11 +50,14 @@ pub(crate) struct Manifest {
 
 impl Manifest {
     pub fn read(top: &Path) -> io::Result<Self> {
-        let bytes = fs::read(top.join(MANIFEST))?;
+        let bytes = files::read(&top.join(MANIFEST))?;
         let split = memchr::memmem::find(&bytes, ENTRIES.as_bytes()).unwrap_or(bytes.len());
         let description = String::from_utf8_lossy(&bytes[..split]).lines().map(str::to_owned).to_list();
         if description.first().is_none_or(|format| format != FORMAT) {
-            return Err(io::Error::other(format!("its manifest is not of the format \"{FORMAT}\"")));
+            let is_of_later_release = bytes.starts_with(FORMAT.trim_end_matches(char::is_numeric).as_bytes());
+            let kind =
+                if is_of_later_release { io::ErrorKind::Unsupported } else { io::ErrorKind::InvalidData };
+            return Err(io::Error::new(kind, format!("its manifest is not of the format \"{FORMAT}\"")));
         }
         let words = split_words(&crate::text::os_string(bytes[split..].to_vec())).unwrap_or_default();
         let is_inside =
@@ -208,10 +211,10 @@ fn update(
     };
     let holds_old_entries = |path: &Path| old.entries.keys().any(|old| old.starts_with(path) && old != path);
     if let Some(path) = made.keys().find(|path| !is_ours(path) && !holds_old_entries(path)) {
-        return Err(io::Error::other(format!(
-            "{} is in the way, and cudafind did not make it",
-            top.join(path).display()
-        )));
+        return Err(io::Error::new(
+            io::ErrorKind::AlreadyExists,
+            format!("{} is in the way, and cudafind did not make it", top.join(path).display()),
+        ));
     }
     old.remove(top, &|path| {
         made.get(path)
@@ -251,7 +254,8 @@ pub(super) fn write(plan: &Plan, top: &Path) -> io::Result<()> {
     };
     let exists = top.exists();
     // Two writers of one existing directory take turns. Windows cannot open a directory, and renames must do there.
-    let _turn = fs::File::open(top.join(if top.join(MANIFEST).exists() { MANIFEST } else { "" }))
+    let _turn = files::without_waiting()
+        .open(top.join(if top.join(MANIFEST).exists() { MANIFEST } else { "" }))
         .inspect(|file| drop(file.lock()));
     earlier()?;
     // Inside an existing directory, because its parent may be read-only or on another file system.
@@ -276,6 +280,10 @@ pub(super) fn write_in_cache(plan: &Plan, top: &Path) -> io::Result<()> {
         return Ok(());
     }
     let _turn = storage::lock(top.parent().unwrap_or(top))?;
+    // A crash may leave a manifest empty. The entries that are still as the plan has them are taken up again.
+    if Manifest::read(top).is_err_and(|error| error.kind() == io::ErrorKind::InvalidData) {
+        write_manifest(top, &format!("{FORMAT}\n{ENTRIES}"), &BTreeMap::new())?;
+    }
     write(plan, top)
 }
 

@@ -1,7 +1,6 @@
 //! Recognising CUDA's errors in the log of a build or a run, and explaining them with this machine's facts.
 
 mod explain;
-mod open;
 mod pattern;
 mod phrases;
 mod scan;
@@ -12,12 +11,23 @@ use crate::{Error, Machine};
 use std::io::{self, Read};
 use std::path::Path;
 
+/// About half a minute of reading.
+const MAX_SIZE: u64 = 16 << 30;
+
+fn open(file: &Path) -> io::Result<impl Read> {
+    if file != "-" && file.metadata()?.len() > MAX_SIZE {
+        let limit = format!("it is larger than {} GB; pipe its end in with `tail`", MAX_SIZE >> 30);
+        return Err(io::Error::other(limit));
+    }
+    cudafind_base::input::open_text(file)
+}
+
 impl Machine {
     /// The findings of [`Machine::diagnose`], joined with what the log in `file` shows. `-` is standard input.
     ///
     /// The log is streamed, so it may be of any size.
     pub fn diagnose_log(&self, file: &Path) -> Result<Vec<Finding>, Error> {
-        let findings = open::open(file).and_then(|log| self.explain(log, self.diagnose()));
+        let findings = open(file).and_then(|log| self.explain(log, self.diagnose()));
         findings.map_err(|error| Error::failed(format!("cannot read {}: {error}", file.display())))
     }
 

@@ -42,7 +42,7 @@ impl Marker {
     }
 
     pub fn read(top: &Path) -> io::Result<Self> {
-        let bytes = fs::read(top.join(INSTALL_MARKER))?;
+        let bytes = crate::files::read(&top.join(INSTALL_MARKER))?;
         let (heading, paths) = bytes.split_at(memchr::memmem::find(&bytes, b"\n\n").map_or(0, |at| at + 2));
         let heading = String::from_utf8_lossy(heading);
         let field = |name: &str| heading.lines().find_map(|line| line.strip_prefix(name));
