@@ -1,6 +1,6 @@
 //! Damaged machines: the answer comes from what is healthy, and the rest is a finding.
 
-use crate::support::described::{AARCH64, Elf};
+use crate::support::described::{AARCH64, Elf, SITE};
 use crate::support::{CUDAFIND, Sandbox, assert_mentions, real};
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
@@ -57,6 +57,17 @@ fn damaged_text_files_hang_nothing() {
             .succeeds();
         assert_eq!(sandbox.capped("show --json").json()["toolkit"]["release"], "12.4", "{file}: {damage}");
         assert_eq!(sandbox.capped("view").status, Some(0), "{file}: {damage}");
+    }
+}
+
+#[test]
+fn a_virtual_environment_with_damaged_settings_still_comes_first() {
+    for damage in ["mkfifo", "mkdir", "ln -s pyvenv.cfg", "ln -s gone"] {
+        let sandbox = Sandbox::rooted().venv();
+        sandbox.parts("13.0").wheels(SITE).tree("usr/local/cuda");
+        sandbox.shell(&format!("rm venv/pyvenv.cfg; {damage} venv/pyvenv.cfg")).succeeds();
+        assert!(sandbox.find("nvcc").starts_with(sandbox.path(SITE)), "{damage}");
+        assert_mentions(sandbox.finding("show", "damaged-file"), &["pyvenv.cfg"]);
     }
 }
 

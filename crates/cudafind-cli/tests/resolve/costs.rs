@@ -7,7 +7,7 @@ use crate::support::{CUDAFIND, Sandbox, real};
 fn operations(sandbox: &Sandbox, command: &str) -> usize {
     let calls = "%file,%stat,%fstat,read,pread64,getdents64";
     sandbox
-        .shell(&format!("strace -f -qq -e trace={calls} -o trace {command} >/dev/null; wc -l <trace"))
+        .shell(&format!("strace >/dev/null -f -qq -e trace={calls} -o trace {command}; wc -l <trace"))
         .succeeds()
         .trim()
         .parse()
@@ -32,6 +32,9 @@ fn find_makes_few_file_operations() {
             let count = operations(machine, &format!("{CUDAFIND} find {name}"));
             assert!(count <= 150 && count < peer, "{name} on machine {index}: {count}, beside {peer}");
         }
+        // A miss looks everywhere.
+        let count = operations(machine, &format!("{CUDAFIND} find cutensor || test $? = 1"));
+        assert!(count <= 250, "a miss on machine {index}: {count}");
     }
 }
 

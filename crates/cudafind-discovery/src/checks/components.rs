@@ -42,7 +42,7 @@ pub fn about_all(set: &Set) -> Vec<Finding> {
         findings.push_all(missing_siblings(set, family.lead()));
     }
     findings.push_all(stray_archive(set));
-    findings.push_all(crate::sources::own::findings(&set.survey.host));
+    findings.push_all(super::selection::of_sources(&set.survey));
     findings.push_all(about_compiling(set));
     merged(findings)
 }

@@ -29,6 +29,11 @@ pub fn with_toolkit(set: &Set, selection: &Selection) -> Vec<Finding> {
     findings
 }
 
+/// Damage to the places that were searched, whichever toolkit was selected.
+pub(super) fn of_sources(survey: &Survey) -> impl Iterator<Item = Finding> {
+    own::findings(&survey.host).into_iter().chain(survey.python().damage.clone())
+}
+
 pub fn without_toolkit(survey: &Survey, selection: &Selection) -> Vec<Finding> {
     let options = &survey.options;
     let wanted = options.cuda.as_ref().map(|spec| format!(" {spec}")).unwrap_or_default();
@@ -70,7 +75,7 @@ pub fn without_toolkit(survey: &Survey, selection: &Selection) -> Vec<Finding> {
     let mut findings = survey.variables().findings.clone();
     findings.push_all(damage(survey, &selection.passed));
     findings.push_all(selection.passed.iter().find_map(|passed| absent::required(survey, passed)));
-    findings.push_all(own::findings(&survey.host));
+    findings.push_all(of_sources(survey));
     findings.push(finding.fix(fix));
     findings
 }

@@ -2,7 +2,8 @@
 
 use super::{conda, nvcc};
 use crate::evidence::settings::{Lines, Setting};
-use crate::host::{Filter, Host};
+use crate::finding::{Code, Finding};
+use crate::host::{Defect, Filter, Host, Node};
 use crate::lists::{PushAll, Seen, ToList};
 use crate::options::Options;
 use crate::text::file_name;
@@ -21,6 +22,8 @@ pub struct Python {
     /// Whether it is an environment that the user named or activated, and not just the `python3` on PATH.
     pub is_chosen: bool,
     pub source: &'static str,
+    /// What is wrong with the file that makes it a virtual environment.
+    pub damage: Option<Finding>,
 }
 
 /// The interpreter or directory that `--python` means, if there is one.
@@ -50,7 +53,9 @@ impl Python {
             Self { sites: host.search_path("PYTHONPATH"), source: "PYTHONPATH", ..Self::default() };
         if let Some((path, source)) = start {
             let (prefix, interpreter) = prefix_of(host, &path);
-            let is_virtual = host.is_file(&prefix.join("pyvenv.cfg"));
+            let settings = prefix.join("pyvenv.cfg");
+            python.damage = damage(host, &settings);
+            let is_virtual = host.is_file(&settings) || python.damage.is_some();
             python.conda =
                 Some(prefix.clone()).filter(|prefix| !is_virtual && host.is_dir(&prefix.join("conda-meta")));
             let is_chosen_conda = python.conda.as_ref().is_some_and(|prefix| !conda::is_base(host, prefix));
@@ -84,6 +89,19 @@ impl Python {
             self.sites.iter().map(|site| site.join("torch/version.py")).find(|file| host.is_file(file))?;
         Some((host.probe(&file, Setting("cuda")).ok()?.as_deref()?.parse().ok()?, file))
     }
+}
+
+/// An empty file is healthy: Python asks only that it is there.
+fn damage(host: &Host, settings: &Path) -> Option<Finding> {
+    let defect = match host.follow_to_node(settings) {
+        Ok(Node::File { .. }) | Err(Defect::Missing | Defect::Unreadable) => return None,
+        Ok(_) => Defect::NotAFile,
+        Err(defect) => defect,
+    };
+    let summary = format!("the pyvenv.cfg of a virtual environment is {defect}");
+    Some(
+        Finding::warning(Code::DamagedFile, summary).file("", settings, "").fix("make the environment again"),
+    )
 }
 
 /// The prefix of an interpreter or an environment, and the real interpreter if `path` is one.
