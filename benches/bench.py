@@ -5,11 +5,11 @@ import json
 import statistics
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from budgets import budgets
-from machines import CACHE, CUDAFIND, REPOSITORY, Machine, large, real_machines, site_of
+from machines import CACHE, CUDAFIND, REPOSITORY, Machine, Word, large, real_machines, site_of
 
 FOUR_LOOKUPS = """
 import time
@@ -49,20 +49,17 @@ COMMANDS = [
     "doctor --json",
 ]
 
+ROUNDS = 15
+
 Row = tuple[str, float, float, int]
-
-
-def in_python(machine: Machine, python: Path, package: str) -> float:
-    script = FOUR_LOOKUPS.format(package=package)
-    return statistics.median(float(machine.output(python, "-c", script)) for _ in range(21))
+Timer = Callable[[], float]
 
 
 def inside_find_package(machine: Machine, work: Path) -> float:
     (work / "CMakeLists.txt").write_text(FIND_PACKAGE)
     cmake = CACHE / "tools/bin/cmake"
     configure = [CUDAFIND, "run", "--", cmake, "--fresh", "-S", work, "-B", work / "build"]
-    spent = (machine.output(*configure).split("microseconds ")[1].split()[0] for _ in range(5))
-    return statistics.median(map(int, spent)) / 1e6
+    return int(machine.output(*configure).split("microseconds ")[1].split()[0]) / 1e6
 
 
 def environment_with_peers(work: Path) -> Path:
@@ -78,21 +75,39 @@ def environment_with_peers(work: Path) -> Path:
     return venv
 
 
+def in_turns(ours: Timer, theirs: Timer) -> tuple[float, float]:
+    """The median of each, taken in turns so that a slow spell of the machine falls on both."""
+    rounds = [(ours(), theirs()) for _ in range(ROUNDS)]
+    return statistics.median(pair[0] for pair in rounds), statistics.median(pair[1] for pair in rounds)
+
+
 def beside_peers(work: Path, venv: Path) -> Iterator[Row]:
     machine, python = Machine(work).in_venv(venv), venv / "bin/python"
-    asking = machine.time(python, "-c", "import cuda.pathfinder as p; p.find_static_lib('cudadevrt')")
-    yield "`find`, whole process", machine.time(CUDAFIND, "find", "cudadevrt"), asking, 30
-    ours, theirs = (
-        in_python(machine, python, package) for package in ["cudafind.pathfinder", "cuda.pathfinder"]
-    )
-    yield "Python import and four lookups", ours, theirs, 10
-    yield "`run -- true`, view made", machine.time(CUDAFIND, "run", "--", "true"), asking, 10
-    doctor = machine.time(python, "-m", "cuda_doctor", "diagnose", "--format", "json")
-    yield "`doctor --json`", machine.time(CUDAFIND, "doctor", "--json"), doctor, 30
+
+    def process(*command: Word) -> Timer:
+        return lambda: machine.time(*command, runs=3)
+
+    def in_python(package: str) -> Timer:
+        return lambda: float(machine.output(python, "-c", FOUR_LOOKUPS.format(package=package)))
+
+    asking = process(python, "-c", "import cuda.pathfinder as p; p.find_static_lib('cudadevrt')")
+    doctor = process(python, "-m", "cuda_doctor", "diagnose", "--format", "json")
     library = site_of(venv) / "nvidia/cu13/lib/libcublasLt.so.13"
-    listing = machine.time(CACHE / "conda-13.1/bin/cuobjdump", "-lelf", library)
-    yield "`inspect` of cuBLASLt", machine.time(CUDAFIND, "inspect", library), listing, 50
-    yield "`emit cmake`", machine.time(CUDAFIND, "emit", "cmake"), inside_find_package(machine, work), 30
+    listing = process(CACHE / "conda-13.1/bin/cuobjdump", "-lelf", library)
+    for name, ours, theirs, goal in [
+        ("`find`, whole process", process(CUDAFIND, "find", "cudadevrt"), asking, 30),
+        (
+            "Python import and four lookups",
+            in_python("cudafind.pathfinder"),
+            in_python("cuda.pathfinder"),
+            10,
+        ),
+        ("`run -- true`, view made", process(CUDAFIND, "run", "--", "true"), asking, 10),
+        ("`doctor --json`", process(CUDAFIND, "doctor", "--json"), doctor, 30),
+        ("`inspect` of cuBLASLt", process(CUDAFIND, "inspect", library), listing, 50),
+        ("`emit cmake`", process(CUDAFIND, "emit", "cmake"), lambda: inside_find_package(machine, work), 30),
+    ]:
+        yield name, *in_turns(ours, theirs), goal
 
 
 def print_table(heading: list[str], rows: Iterator[list[str]]) -> None:

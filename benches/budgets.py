@@ -29,7 +29,7 @@ def median_seconds(prepare: Callable[[], object], action: Callable[[], object]) 
         action()
         return time.perf_counter() - start
 
-    return statistics.median(once() for _ in range(3))
+    return statistics.median(once() for _ in range(5))
 
 
 def first_view(machine: Machine) -> float:

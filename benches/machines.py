@@ -42,14 +42,14 @@ class Machine:
         words = [*self.entry, *map(str, command)]
         return subprocess.run(words, env=variables, check=True, stdout=subprocess.PIPE, text=True).stdout
 
-    def time(self, *command: Word) -> float:
+    def time(self, *command: Word, runs: int = 300) -> float:
         """The median seconds of the whole process, with a warm page cache. "Not found" is an answer too."""
         report = self.home / "hyperfine.json"
         options = [
             "--shell=none",
-            "--warmup=2",
-            "--min-runs=5",
-            "--max-runs=300",
+            "--warmup=1",
+            f"--min-runs={min(runs, 5)}",
+            f"--max-runs={runs}",
             "--ignore-failure",
             "--style=none",
         ]
