@@ -11,7 +11,7 @@ mod inspect;
 mod libraries;
 mod loading;
 mod log;
-mod packages;
+pub(crate) mod packages;
 mod remedies;
 #[cfg(feature = "handoff")]
 mod trial;

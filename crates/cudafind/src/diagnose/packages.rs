@@ -128,7 +128,7 @@ fn with_files(summary: String, files: &[(&Path, Fault)]) -> Finding {
 }
 
 /// The programs and libraries that a conda record lists. Installing rewrites some, so their sizes say nothing.
-struct CondaFiles;
+pub(crate) struct CondaFiles;
 
 impl Probe for CondaFiles {
     type Fact = Vec<String>;

@@ -1,6 +1,7 @@
 //! Every parser, as a function of bytes, for the fuzzer and for the seeded tests below. None may panic or hang.
 
 use crate::catalog::{LibraryName, Stamp, header_owner};
+use crate::diagnose::packages::CondaFiles;
 use crate::evidence::binary::Identify;
 use crate::evidence::header::{HostConfig, Macros};
 use crate::evidence::profile::{Assignments, Profile};
@@ -18,6 +19,7 @@ pub type Parser = fn(&[u8]) -> bool;
 /// Each has a sample of the same name in `samples`.
 pub const PARSERS: &[(&str, Parser)] = &[
     ("binary", binary),
+    ("conda-record", |bytes| read(CondaFiles, bytes).is_some_and(|files| !files.is_empty())),
     ("fatbin", fatbin),
     ("header", header),
     ("loader-cache", |bytes| {
