@@ -4,8 +4,8 @@ use std::fs::{File, OpenOptions};
 use std::io::{self, Read};
 use std::path::Path;
 
-/// A manifest of the largest toolkit, or its largest header, is a few megabytes.
-const MAX_SIZE: u64 = 64 << 20;
+/// The largest manifest, header or package record is a few megabytes.
+pub const MAX_SIZE: u64 = 64 << 20;
 
 /// Options with which opening a FIFO does not wait for its other end.
 pub fn without_waiting() -> OpenOptions {

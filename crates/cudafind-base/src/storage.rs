@@ -81,15 +81,17 @@ pub fn check_private(dir: &Path) -> io::Result<()> {
 /// Why the programs of an install cannot be trusted. An administrator's may be.
 pub fn distrust(install: &Path) -> Option<String> {
     let toolkits = install.parent()?;
-    for dir in [toolkits.parent()?, toolkits, install] {
-        match check_writers(dir, true) {
-            // Package managers follow the umask, which is of no account inside a closed directory.
-            Ok(false) if dir == toolkits => break,
-            Ok(_) => {}
-            Err(error) => return Some(error.to_string()),
+    let top = toolkits.parent()?;
+    let check = || -> io::Result<()> {
+        check_writers(top, true)?;
+        let is_open = check_writers(toolkits, true)?;
+        // Package managers follow the umask, which is of no account inside a closed directory.
+        if is_open {
+            check_writers(install, true)?;
         }
-    }
-    None
+        Ok(())
+    };
+    check().err().map(|error| error.to_string())
 }
 
 /// Makes `dir` and its parent for this user alone, or checks that they are.

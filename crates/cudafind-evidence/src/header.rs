@@ -6,9 +6,6 @@ use crate::lists::ToList;
 /// Version macros are near the top of every header that has them.
 const SCANNED: u64 = 32 << 10;
 
-/// The largest header of any release is about 1 MB.
-const MAX_SIZE: u64 = 64 << 20;
-
 /// Files are written a block at a time, so a smaller one was not cut by accident.
 const BLOCK: u64 = 4096;
 
@@ -31,7 +28,7 @@ impl Probe for Macros<'_> {
 
 /// Judges a header by its end: a crash leaves zeros there, and a broken download half a line.
 fn check_whole(file: Bytes) -> Result<(), Defect> {
-    if file.len() > MAX_SIZE {
+    if file.len() > crate::files::MAX_SIZE {
         return Err(Defect::TooLarge);
     }
     let end = file.read(file.len().saturating_sub(256), 256);

@@ -22,4 +22,4 @@ mod structures;
 
 pub use examine::{Evidence, Unusable, check, examine, major_of_soname, version_header};
 
-use cudafind_base::{Arch, Cpu, Os, Release, Target, Version, catalog, host, lists, named_enum, text};
+use cudafind_base::{Arch, Cpu, Os, Release, Target, Version, catalog, files, host, lists, named_enum, text};

@@ -98,8 +98,11 @@ impl Probe for WheelFiles {
             let kept = (is_binary || path.contains("/bin/")) && !path.contains("..") && !name.contains(".py");
             kept.then(|| (path.to_owned(), size))
         };
+        if file.len() > crate::files::MAX_SIZE {
+            return Err(Defect::Malformed);
+        }
         let text = file.text(8 << 20);
-        if file.len() > 64 << 20 || text.contains('\0') {
+        if text.contains('\0') {
             return Err(Defect::Malformed);
         }
         Ok(text.lines().filter_map(entry).take(10_000).to_list())

@@ -1,7 +1,7 @@
 //! `install` and `--install`: which release is asked for, and what a real one leaves.
 
 use crate::support::described::SITE;
-use crate::support::{Sandbox, assert_mentions};
+use crate::support::{Outcome, Sandbox, assert_mentions};
 
 /// The command line that the package manager is given.
 fn asked_for(sandbox: &Sandbox, words: &str) -> String {
@@ -55,15 +55,24 @@ fn nothing_is_installed_unasked_or_needlessly() {
     assert!(!sandbox.path("called").exists());
 }
 
+/// Installs with a micromamba that copies a described toolkit to its prefix, `$2`, and then runs `afterwards`.
+fn install_described(sandbox: &Sandbox, afterwards: &str) -> Outcome {
+    sandbox.parts("12.4").tree("complete");
+    let script = format!(
+        r#"#!/bin/sh
+        while [ "$1" != --prefix ]; do shift; done
+        cp -a complete "$2"; {afterwards}"#
+    );
+    sandbox.program("managers/micromamba", script);
+    sandbox.first_on_path(sandbox.path("managers")).run("install 12.4")
+}
+
 #[test]
 fn an_interrupted_install_is_never_found() {
     let sandbox = Sandbox::new();
-    sandbox.parts("12.4").tree("complete");
-    let script = r#"#!/bin/sh
-        while [ "$1" != --prefix ]; do shift; done
-        cp -a complete "$2"; mkdir -p "$2/conda-meta" ~/.conda; echo "$2" >~/.conda/environments.txt; kill -KILL $PPID"#;
-    sandbox.program("managers/micromamba", script);
-    sandbox.first_on_path(sandbox.path("managers")).run("install 12.4").fails();
+    let interrupt =
+        r#"mkdir -p "$2/conda-meta" ~/.conda; echo "$2" >~/.conda/environments.txt; kill -KILL $PPID"#;
+    install_described(&sandbox, interrupt).fails();
     assert_eq!(sandbox.problems("show"), ["no-toolkit"]);
     sandbox.run("cache clean").succeeds();
     assert_eq!(sandbox.shell("ls -A home/.local/share/cudafind/toolkits").succeeds(), ".lock\n");
@@ -72,12 +81,7 @@ fn an_interrupted_install_is_never_found() {
 #[test]
 fn an_install_that_another_user_can_change_is_passed_over() {
     let sandbox = Sandbox::new();
-    sandbox.parts("12.4").tree("complete");
-    let script = r#"#!/bin/sh
-        while [ "$1" != --prefix ]; do shift; done
-        cp -a complete "$2"; chmod -R g+w "$2""#;
-    sandbox.program("managers/micromamba", script);
-    sandbox.first_on_path(sandbox.path("managers")).run("install 12.4").succeeds();
+    install_described(&sandbox, r#"chmod -R g+w "$2""#).succeeds();
     assert_eq!(sandbox.problems("show"), [""; 0]);
     for dir in ["cudafind", "cudafind/toolkits"] {
         sandbox.shell(&format!("chmod o+w home/.local/share/{dir}")).succeeds();

@@ -41,8 +41,8 @@ fn of_site(host: &Host, site: &Path, major: Option<u32>) -> Vec<Finding> {
         let listed = host.probe(&record, WheelFiles);
         // Distributions and build systems remove or empty it, so that pip leaves their files alone.
         if let Some(&defect) = listed.as_ref().err().filter(|defect| **defect != Defect::Empty) {
-            let fix = format!("rm -r {} && {}", pasteable(&wheel.record), restore(host, site, wheel, &[]));
-            findings.extend(of_record(&record, defect).map(|finding| finding.fix(fix)));
+            let fix = || format!("rm -r {} && {}", pasteable(&wheel.record), restore(host, site, wheel, &[]));
+            findings.extend(of_record(&record, defect, fix));
         }
         for (file, size) in
             listed.unwrap_or_default().iter().filter(|(file, _)| Path::new(file).is_relative())
@@ -80,11 +80,13 @@ fn of_site(host: &Host, site: &Path, major: Option<u32>) -> Vec<Finding> {
 }
 
 /// A record that is there but says nothing, on which its package manager will fail too.
-fn of_record(record: &Path, defect: Defect) -> Option<Finding> {
+fn of_record(record: &Path, defect: Defect, fix: impl FnOnce() -> String) -> Option<Finding> {
     // One that only root can read is no fault.
+    if matches!(defect, Defect::Missing | Defect::Unreadable) {
+        return None;
+    }
     let summary = format!("the record of a package is {defect}, so its files were not checked");
-    (!matches!(defect, Defect::Missing | Defect::Unreadable))
-        .then(|| Finding::warning(Code::PackageDamaged, summary).file("record", record, ""))
+    Some(Finding::warning(Code::PackageDamaged, summary).file("record", record, "").fix(fix()))
 }
 
 /// Leaves `kept` as the one owner of its files.
@@ -167,8 +169,8 @@ fn of_conda(host: &Host, prefix: &Path) -> Vec<Finding> {
             // Snapshots of format 1 may say this of a healthy record that lists no files.
             Err(Defect::Malformed) => return None,
             Err(defect) => {
-                let fix = format!("rm {} && {}", pasteable(&package.record), reinstall());
-                return Some(of_record(&package.record, defect)?.fix(fix));
+                let fix = || format!("rm {} && {}", pasteable(&package.record), reinstall());
+                return of_record(&package.record, defect, fix);
             }
         };
         let missing: Vec<_> =

@@ -178,6 +178,11 @@ fn write_manifest(dir: &Path, heading: &str, entries: &BTreeMap<PathBuf, u64>) -
     fs::rename(staged, dir.join(MANIFEST))
 }
 
+/// A manifest with no plan: the directory is a view with these entries, and is never up to date.
+fn mark_unfinished(top: &Path, entries: &BTreeMap<PathBuf, u64>) -> io::Result<()> {
+    write_manifest(top, &format!("{FORMAT}\n{ENTRIES}"), entries)
+}
+
 /// Writes the whole view in `staged`, as it will be at `top`.
 fn stage(plan: &Plan, staged: &Path, top: &Path, heading: &str) -> io::Result<BTreeMap<PathBuf, u64>> {
     let entries = expanded(plan)?;
@@ -267,7 +272,7 @@ pub(super) fn write(plan: &Plan, top: &Path) -> io::Result<()> {
         let old = earlier()?;
         if old.entries.is_empty() {
             // From here on the directory is a view, which the next run completes if this one is killed.
-            write_manifest(top, &format!("{FORMAT}\n{ENTRIES}"), &made)?;
+            mark_unfinished(top, &made)?;
         }
         update(&staged, top, &made, &old, plan.is_copied)
     });
@@ -282,7 +287,7 @@ pub(super) fn write_in_cache(plan: &Plan, top: &Path) -> io::Result<()> {
     let _turn = storage::lock(top.parent().unwrap_or(top))?;
     // A crash may leave a manifest empty. The entries that are still as the plan has them are taken up again.
     if Manifest::read(top).is_err_and(|error| error.kind() == io::ErrorKind::InvalidData) {
-        write_manifest(top, &format!("{FORMAT}\n{ENTRIES}"), &BTreeMap::new())?;
+        mark_unfinished(top, &BTreeMap::new())?;
     }
     write(plan, top)
 }
@@ -291,7 +296,7 @@ pub(super) fn write_in_cache(plan: &Plan, top: &Path) -> io::Result<()> {
 pub(crate) fn remove(top: &Path) -> io::Result<()> {
     let manifest = Manifest::read(top)?;
     // If this is interrupted, the view no longer looks up to date.
-    write_manifest(top, &format!("{FORMAT}\n{ENTRIES}"), &manifest.entries)?;
+    mark_unfinished(top, &manifest.entries)?;
     manifest.remove(top, &|_| false)?;
     if fs::read_dir(top)?.count() == 1 {
         fs::remove_file(top.join(MANIFEST))?;
