@@ -17,6 +17,8 @@ from pathlib import Path
 CACHE = Path(os.environ["CUDAFIND_TEST_CACHE"])
 GPU = "8.0"
 MACHINES = ("wheels", "conda", "debian")
+# Debian has CUDA 11, and this PyTorch needs 13.
+WITH_CUDA_13 = ("wheels", "conda")
 MODES = ("without", "with")
 
 TORCH = "torch==2.16.0"
@@ -28,6 +30,7 @@ WHEELS = (
 CONDA = ("cuda-version=13.1", "cuda-nvcc", "cuda-cudart-dev", "cuda-cudart-static", "cuda-driver-dev")
 CONDA_LIBRARIES = ("cuda-nvrtc-dev", "libcurand-dev", "libcublas-dev", "cuda-profiler-api")
 BUILD_TOOLS = ("pip", "setuptools", "wheel", "numpy", "ninja", "cmake", "scikit-build-core", "packaging")
+FOR_CUPY = ("cython>=3,<3.2", "fastrlock")
 RUN_TIME = ("pytools", "platformdirs", "mako", "psutil", "diskcache", "jinja2", "typing-extensions")
 
 # Lays Debian's packages over the system, for one command alone.
@@ -44,6 +47,7 @@ class Package:
     needs_torch: bool = False
     needs_new_driver: bool = False
     variables: dict[str, str] = field(default_factory=dict)
+    machines: tuple[str, ...] = MACHINES
 
     def build(self, python: Path, _: Path) -> list[str]:
         options = ["--no-deps", "--no-build-isolation", "--no-cache-dir", "--no-binary", self.name]
@@ -65,6 +69,7 @@ class Crate:
     needs_torch: bool = False
     needs_new_driver: bool = False
     variables: dict[str, str] = field(default_factory=dict)
+    machines: tuple[str, ...] = MACHINES
 
     def build(self, _: Path, directory: Path) -> list[str]:
         defaults = "false" if self.features else "true"
@@ -100,13 +105,21 @@ PROJECTS: list[Project] = [
         'extern "C" { fn cuda_available() -> bool; } use sppark as _; unsafe { cuda_available(); }',
         ("cuda",),
     ),
-    Package("torchsort", "0.1.10", "import torch, torchsort.isotonic_cuda", needs_torch=True),
     Package(
-        "torch-linear-assignment",
-        "0.1.0",
-        "import ctypes, pathlib, torch; [it] = pathlib.Path('result').rglob('*.so'); ctypes.CDLL(str(it)); "
-        "assert b'fatbin' in it.read_bytes()",
+        "torchsort",
+        "0.1.10",
+        "import torch, torchsort.isotonic_cuda",
         needs_torch=True,
+        machines=WITH_CUDA_13,
+    ),
+    Package(
+        "torch-spline-conv",
+        "1.2.2",
+        "import torch_spline_conv; assert '_basis_cuda' in open('/proc/self/maps').read()",
+        needs_torch=True,
+        # With no GPU it would otherwise build for the processor alone.
+        variables={"FORCE_ONLY_CUDA": "1"},
+        machines=WITH_CUDA_13,
     ),
     Package(
         "pycuda", "2026.1", "import pycuda.driver as driver; driver.get_version()", needs_new_driver=True
@@ -121,6 +134,16 @@ PROJECTS: list[Project] = [
             "CMAKE_ARGS": "-DGGML_CUDA=on -DGGML_CUDA_FA=off -DLLAVA_BUILD=off -DCMAKE_C_FLAGS_RELEASE=-O0 "
             "-DCMAKE_CXX_FLAGS_RELEASE=-O0 -DCMAKE_CUDA_FLAGS_RELEASE=-Ofc=max"
         },
+    ),
+    # The last version for CUDA 11. Its own finder takes Debian's root for /usr, and looks in /usr/lib64.
+    Package(
+        "cupy",
+        "13.6.0",
+        "import cupy, cupy.cuda.cub, cupy.cuda.thrust, cupy.cuda.cufft; "
+        "from cupy_backends.cuda.libs import cublas, curand, cusolver, cusparse, nvrtc; "
+        "assert nvrtc.getVersion() == (11, 8)",
+        variables={"CUPY_NUM_BUILD_JOBS": "2"},
+        machines=("debian",),
     ),
 ]
 
@@ -139,7 +162,7 @@ def made_once(directory: Path, *commands: list[str | Path]) -> Path:
 def python_environment(work: Path, machine: str, project: Project) -> Path:
     has_wheels = machine == "wheels"
     directory = work / f"venv{'-wheels' * has_wheels}{'-torch' * project.needs_torch}"
-    packages = [*BUILD_TOOLS, *RUN_TIME, *WHEELS * has_wheels, *[TORCH] * project.needs_torch]
+    packages = [*BUILD_TOOLS, *FOR_CUPY, *RUN_TIME, *WHEELS * has_wheels, *[TORCH] * project.needs_torch]
     return made_once(
         directory,
         ["uv", "venv", "--quiet", "--python", sys.executable, directory],
@@ -249,10 +272,7 @@ def main() -> int:
     results: dict[str, str] = json.loads(kept.read_text()) if kept.exists() else {}
 
     for project in (project for project in PROJECTS if project.name in arguments.project):
-        # Debian has CUDA 11, and this PyTorch needs 13.
-        machines = [
-            machine for machine in arguments.machine if machine != "debian" or not project.needs_torch
-        ]
+        machines = [machine for machine in arguments.machine if machine in project.machines]
         for machine, mode in ((machine, mode) for machine in machines for mode in arguments.mode):
             key, start = f"{project.name} {machine} {mode}", time.monotonic()
             if key not in results or arguments.again:
