@@ -16,7 +16,9 @@ from pathlib import Path
 
 CACHE = Path(os.environ["CUDAFIND_TEST_CACHE"])
 GPU = "8.0"
-MACHINES = ("wheels", "conda", "debian")
+INSTALLED = ("wheels", "conda", "debian")
+# The last has no CUDA, so `run` gets `--install`.
+MACHINES = (*INSTALLED, "pip")
 # Debian has CUDA 11, and this PyTorch needs 13.
 WITH_CUDA_13 = ("wheels", "conda")
 MODES = ("without", "with")
@@ -24,11 +26,11 @@ MODES = ("without", "with")
 TORCH = "torch==2.16.0"
 # The release that this PyTorch was built with.
 WHEELS = (
-    "cuda-toolkit[nvcc,nvvm,crt,cudart,cccl,nvrtc,nvjitlink,curand,culibos,profiler]==13.2.2",
+    "cuda-toolkit[nvcc,nvvm,crt,cudart,cccl,nvrtc,nvjitlink,curand,culibos,profiler,nvml]==13.2.2",
     "nvidia-cublas",
 )
 CONDA = ("cuda-version=13.1", "cuda-nvcc", "cuda-cudart-dev", "cuda-cudart-static", "cuda-driver-dev")
-CONDA_LIBRARIES = ("cuda-nvrtc-dev", "libcurand-dev", "libcublas-dev", "cuda-profiler-api")
+CONDA_LIBRARIES = ("cuda-nvrtc-dev", "libcurand-dev", "libcublas-dev", "cuda-profiler-api", "cuda-nvml-dev")
 BUILD_TOOLS = ("pip", "setuptools", "wheel", "numpy", "ninja", "cmake", "scikit-build-core", "packaging")
 FOR_CUPY = ("cython>=3,<3.2", "fastrlock")
 RUN_TIME = ("pytools", "platformdirs", "mako", "psutil", "diskcache", "jinja2", "typing-extensions")
@@ -47,7 +49,7 @@ class Package:
     needs_torch: bool = False
     needs_new_driver: bool = False
     variables: dict[str, str] = field(default_factory=dict)
-    machines: tuple[str, ...] = MACHINES
+    machines: tuple[str, ...] = INSTALLED
 
     def build(self, python: Path, _: Path) -> list[str]:
         options = ["--no-deps", "--no-build-isolation", "--no-cache-dir", "--no-binary", self.name]
@@ -69,7 +71,7 @@ class Crate:
     needs_torch: bool = False
     needs_new_driver: bool = False
     variables: dict[str, str] = field(default_factory=dict)
-    machines: tuple[str, ...] = MACHINES
+    machines: tuple[str, ...] = INSTALLED
 
     def build(self, _: Path, directory: Path) -> list[str]:
         defaults = "false" if self.features else "true"
@@ -122,7 +124,11 @@ PROJECTS: list[Project] = [
         machines=WITH_CUDA_13,
     ),
     Package(
-        "pycuda", "2026.1", "import pycuda.driver as driver; driver.get_version()", needs_new_driver=True
+        "pycuda",
+        "2026.1",
+        "import pycuda.driver as driver; driver.get_version()",
+        needs_new_driver=True,
+        machines=MACHINES,
     ),
     Crate("candle-kernels", "0.9.1", 'assert!(candle_kernels::UNARY.ptx().contains(".target sm_80"));'),
     Package(
@@ -134,6 +140,7 @@ PROJECTS: list[Project] = [
             "CMAKE_ARGS": "-DGGML_CUDA=on -DGGML_CUDA_FA=off -DLLAVA_BUILD=off -DCMAKE_C_FLAGS_RELEASE=-O0 "
             "-DCMAKE_CXX_FLAGS_RELEASE=-O0 -DCMAKE_CUDA_FLAGS_RELEASE=-Ofc=max"
         },
+        machines=MACHINES,
     ),
     # The last version for CUDA 11. Its own finder takes Debian's root for /usr, and looks in /usr/lib64.
     Package(
@@ -228,7 +235,8 @@ def attempt(work: Path, project: Project, machine: str, mode: str) -> str:
 
     # Optimising takes most of the time, and uses nothing more of the toolkit.
     unoptimised = {"CFLAGS": "-O0 -g0", "CXXFLAGS": "-O0 -g0"}
-    run = [os.environ["CUDAFIND"], "run", "--gpu", GPU, "--"] if mode == "with" else []
+    install = ["--install"] if machine == "pip" else []
+    run = [os.environ["CUDAFIND"], "run", *install, "--gpu", GPU, "--"] if mode == "with" else []
     script = conda_activation(work) if machine == "conda" else ""
     script += "exec " + shlex.join(run + project.build(python, directory))
     path = f"{venv}/bin:{Path(shutil.which('cargo') or '').parent}:/usr/bin:/bin"
@@ -236,6 +244,7 @@ def attempt(work: Path, project: Project, machine: str, mode: str) -> str:
         **registry_settings(),
         **unoptimised,
         **project.variables,
+        "CUDAFIND_DATA_DIR": str(work / f"installs-{machine}"),
         "VIRTUAL_ENV": str(venv),
         "PATH": path,
     }

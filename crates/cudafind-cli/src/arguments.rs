@@ -178,14 +178,13 @@ impl Options {
 
     /// The machine that every command starts from.
     pub fn machine(&self) -> Result<Machine, Error> {
-        self.machine_for(&self.request())
+        self.machine_for(&self.request(), &[])
     }
 
-    /// The machine as `request` sees it, after any install that `--install` calls for.
-    pub fn machine_for(&self, request: &Request) -> Result<Machine, Error> {
+    /// The machine as `request` sees it, after any install that `--install` calls for to run `command`.
+    pub fn machine_for(&self, request: &Request, command: &[OsString]) -> Result<Machine, Error> {
         let mut machine = request.machine()?;
-        if self.install && machine.needs_install() {
-            install::install(&machine, None, &[])?;
+        if self.install && machine.install_for(command, || install::architectures(&machine))?.is_some() {
             machine = request.machine()?;
         }
         // The process is about to end, and freeing all that was read would take a twentieth of its time.

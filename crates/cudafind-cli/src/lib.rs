@@ -5,6 +5,7 @@ mod calling_shell;
 mod commands;
 mod report;
 mod start;
+mod terminal;
 mod watch;
 
 use arguments::{Arguments, Command};

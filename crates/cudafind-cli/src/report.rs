@@ -1,8 +1,9 @@
 //! What a command has to say, and how that becomes output and an exit status.
 
 use crate::arguments::Options;
+use crate::terminal::{printable, table};
 use anstyle::{AnsiColor, Style};
-use cudafind::{Error, Finding, Severity, text};
+use cudafind::{Error, Finding, Severity};
 use serde_json::{Value, json};
 use std::ffi::OsStr;
 use std::io::{self, Write};
@@ -45,8 +46,9 @@ impl Report {
         self
     }
 
-    pub fn table(self, indent: &str, rows: &[Vec<String>]) -> Self {
-        text::aligned(rows).iter().fold(self, |report, row| report.line(format!("{indent}{row}").trim_end()))
+    pub fn table(mut self, indent: &str, rows: &[Vec<String>]) -> Self {
+        self.text += &table(indent, rows);
+        self
     }
 
     /// Ends the output with a line that a script will read.
@@ -128,7 +130,7 @@ impl Report {
         let shown = || {
             String::from_utf8_lossy(&self.data)
                 .lines()
-                .map(|line| text::printable(line) + "\n")
+                .map(|line| printable(line) + "\n")
                 .collect::<String>()
                 .into_bytes()
         };
@@ -164,7 +166,7 @@ pub fn say(text: &str) {
 
 /// One table of `--explain`.
 pub fn say_table(heading: &str, rows: &[Vec<String>]) {
-    let rows: String = text::aligned(rows).iter().map(|row| format!("  {row}\n")).collect();
+    let rows = table("  ", rows);
     say(&format!("{heading}:\n{}", if rows.is_empty() { "  none\n" } else { &rows }));
 }
 

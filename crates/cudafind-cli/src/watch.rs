@@ -108,7 +108,7 @@ pub fn watch(command: Command, keep_stdout: bool) -> Outcome {
             io::ErrorKind::NotFound => (127, "command not found".to_owned()),
             _ => (126, error.to_string()),
         };
-        let line = format!("cudafind: {}: {reason}\n", cudafind::text::printable(command.get_program()));
+        let line = format!("cudafind: {}: {reason}\n", crate::terminal::printable(command.get_program()));
         say(&line);
         Outcome { status, output: line.into() }
     })

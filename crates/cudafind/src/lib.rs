@@ -64,7 +64,7 @@ mod sources;
 #[allow(clippy::disallowed_methods, reason = "it is where files are written, read back and deleted")]
 mod store;
 mod target;
-pub mod text;
+mod text;
 mod toolkit;
 mod version;
 mod view;

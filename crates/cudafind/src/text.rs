@@ -5,7 +5,7 @@ use std::ffi::{OsStr, OsString};
 use std::path::Path;
 use std::str::Utf8Chunk;
 
-pub(crate) fn os_string(bytes: Vec<u8>) -> OsString {
+pub fn os_string(bytes: Vec<u8>) -> OsString {
     #[cfg(unix)]
     return std::os::unix::ffi::OsStringExt::from_vec(bytes);
     #[cfg(not(unix))]
@@ -13,17 +13,17 @@ pub(crate) fn os_string(bytes: Vec<u8>) -> OsString {
 }
 
 /// The last component of `path`, for comparing with known names.
-pub(crate) fn file_name(path: &Path) -> Cow<'_, str> {
+pub fn file_name(path: &Path) -> Cow<'_, str> {
     path.file_name().unwrap_or_default().to_string_lossy()
 }
 
 /// The words that a POSIX shell would see, or `None` if a quote is left open.
-pub(crate) fn split_words(line: &OsStr) -> Option<Vec<OsString>> {
+pub fn split_words(line: &OsStr) -> Option<Vec<OsString>> {
     Some(shlex::bytes::split(line.as_encoded_bytes())?.into_iter().map(os_string).collect::<Vec<_>>())
 }
 
 /// `word`, quoted for a POSIX shell if it needs to be.
-pub(crate) fn quote_word(word: impl AsRef<OsStr>) -> OsString {
+pub fn quote_word(word: impl AsRef<OsStr>) -> OsString {
     let word = word.as_ref();
     if is_plain_word(word) {
         return word.to_owned();
@@ -33,18 +33,18 @@ pub(crate) fn quote_word(word: impl AsRef<OsStr>) -> OsString {
 }
 
 /// Whether Unix shells take `word` as it is. shlex quotes more, which would clutter every `-DNAME=value`.
-pub(crate) fn is_plain_word(word: &OsStr) -> bool {
+pub fn is_plain_word(word: &OsStr) -> bool {
     let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || b"_-+=:,./@".contains(byte);
     !word.is_empty() && word.as_encoded_bytes().iter().all(is_plain)
 }
 
 /// A POSIX shell command line with these words.
-pub(crate) fn join_words(words: impl IntoIterator<Item = impl AsRef<OsStr>>) -> OsString {
+pub fn join_words(words: impl IntoIterator<Item = impl AsRef<OsStr>>) -> OsString {
     words.into_iter().map(quote_word).collect::<Vec<_>>().join(OsStr::new(" "))
 }
 
 /// `word`, quoted for a command that a person will paste: it has no control characters.
-pub(crate) fn pasteable(word: impl AsRef<OsStr>) -> String {
+pub fn pasteable(word: impl AsRef<OsStr>) -> String {
     let word = word.as_ref();
     match word.to_str() {
         Some(text) if !text.contains(char::is_control) => quote_word(word).to_string_lossy().into_owned(),

@@ -1,8 +1,8 @@
 use crate::arguments::Options;
 use crate::report::{BOLD, Report};
+use crate::terminal::printable;
 use clap::Args;
 use cudafind::snapshot::{Comparison, Group};
-use cudafind::text::printable;
 use cudafind::{Code, Error};
 use serde_json::json;
 use std::path::PathBuf;

@@ -1,8 +1,8 @@
 use crate::arguments::Options;
 use crate::report::{BOLD, Report};
+use crate::terminal::printable;
 use clap::Args;
 use cudafind::diagnose::{CodeKind, Inspected, Inspection, JudgedPackage, Need, Verdict};
-use cudafind::text::printable;
 use cudafind::{Error, Machine, Severity};
 use serde_json::json;
 use std::path::PathBuf;

@@ -3,7 +3,6 @@ use crate::report::Report;
 use clap::Args;
 use cudafind::{Arch, Error, Machine, Spec};
 use serde_json::json;
-use std::path::PathBuf;
 
 /// Install a coherent toolkit for this user, without root
 #[derive(Args)]
@@ -21,13 +20,10 @@ pub struct Install {
 impl Install {
     pub fn run(self, options: &Options) -> Result<Report, Error> {
         let with: Vec<_> = self.with.iter().map(String::as_str).collect();
-        let path = install(&options.request().machine()?, self.release.as_ref(), &with)?;
+        let machine = options.request().machine()?;
+        let path = machine.install(self.release.as_ref(), &with, &architectures(&machine))?;
         Ok(Report::new(json!({"root": path.to_string_lossy()}), Vec::new()).data(path))
     }
-}
-
-pub fn install(machine: &Machine, release: Option<&Spec>, with: &[&str]) -> Result<PathBuf, Error> {
-    machine.install(release, with, &architectures(machine))
 }
 
 pub fn architectures(machine: &Machine) -> Vec<Arch> {

@@ -1,8 +1,8 @@
 use crate::arguments::Options;
 use crate::report::Report;
+use crate::terminal::printable;
 use clap::Args;
 use cudafind::Error;
-use cudafind::text::printable;
 use serde_json::json;
 
 const EXAMPLES: &str = "\

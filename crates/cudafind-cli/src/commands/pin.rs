@@ -1,7 +1,7 @@
 use crate::arguments::Options;
 use crate::report::Report;
+use crate::terminal::printable;
 use clap::Args;
-use cudafind::text::printable;
 use cudafind::{Error, Spec};
 use serde_json::json;
 
@@ -47,7 +47,7 @@ fn default_release(options: &Options) -> Result<Option<Spec>, Error> {
     if changes_a_list && !names_a_release && request.machine()?.pinned_releases().is_some() {
         return Ok(None);
     }
-    let release = match (options.machine_for(&request)?.toolkit(), &options.cuda) {
+    let release = match (options.machine_for(&request, &[])?.toolkit(), &options.cuda) {
         (Ok(toolkit), _) => toolkit.release(),
         // A project may be pinned on a machine that has no CUDA.
         (Err(_), Some(asked)) => return Ok(Some(asked.parse()?)),

@@ -1,9 +1,9 @@
 use crate::arguments::Options;
 use crate::report::{Report, coloured, for_this_shell, say};
 use crate::start::become_command;
+use crate::terminal::printable;
 use clap::Args;
 use cudafind::Error;
-use cudafind::text::printable;
 use serde_json::json;
 use std::ffi::OsString;
 use std::io::ErrorKind;
@@ -29,7 +29,8 @@ pub struct Run {
 
 impl Run {
     pub fn run(self, options: &Options) -> Result<Report, Error> {
-        let environment = options.machine()?.environment_for(&self.command)?;
+        let machine = options.machine_for(&options.request(), &self.command)?;
+        let environment = machine.environment_for(&self.command)?;
         let report = Report::new(json!({}), environment.findings().to_vec());
         if report.status(options) != 0 {
             return Ok(report);

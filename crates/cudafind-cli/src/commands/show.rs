@@ -1,6 +1,6 @@
 use crate::arguments::Options;
 use crate::report::{BOLD, Report, or_unknown};
-use cudafind::text::printable;
+use crate::terminal::printable;
 use cudafind::{Artifact, Error, Gpu, Machine, Toolkit};
 use serde_json::{Value, json};
 

@@ -1,7 +1,6 @@
 use crate::arguments::Options;
 use crate::report::Report;
 use clap::Args;
-use cudafind::text::list_items;
 use cudafind::{Code, Error, Finding, Severity};
 use serde_json::json;
 
@@ -23,15 +22,7 @@ pub struct Suggest {
 impl Suggest {
     pub fn run(self, options: &Options) -> Result<Report, Error> {
         let machine = options.machine()?;
-        // A comma also separates the bounds of one package's versions.
-        let names = |text: &String| -> Vec<String> {
-            if text.contains(['=', '<', '>', '[']) {
-                vec![text.clone()]
-            } else {
-                list_items(text).map(str::to_owned).collect()
-            }
-        };
-        let fix = machine.suggest(&self.packages.iter().flat_map(names).collect::<Vec<_>>())?;
+        let fix = machine.suggest(&self.packages)?;
         let unknown = match (machine.driver().is_some(), machine.gpus().is_empty()) {
             (false, _) => Some((
                 Code::DriverMissing,

@@ -6,7 +6,7 @@ use crate::support::{Outcome, Sandbox, assert_mentions};
 #[test]
 fn the_default_is_the_newest_release_that_the_machine_allows() {
     let sandbox = Sandbox::new();
-    assert!(sandbox.asked_for("install").ends_with("nvjitlink]>=13.0"));
+    assert!(sandbox.asked_for("install").ends_with("nvjitlink,nvml,profiler]>=13.0"));
     assert!(sandbox.asked_for("install --driver 590.44.01").ends_with("]>=13.0,<13.2"));
     assert_mentions(
         sandbox.asked_for("install --driver 550.54.14"),
@@ -68,7 +68,7 @@ fn each_name_comes_from_a_source_that_has_it() {
         ("13.0 --with nvptxcompiler", "nvptxcompiler]"),
         ("13.1 --with cuobjdump", "<13.2 nvidia-cuda-cuobjdump>=13.1,<14"),
         ("13.2 --with cuobjdump", "cuobjdump]>=13.2,<13.3"),
-        ("13.0 --with nvml", "nvml]"),
+        ("13.0 --with nvml", ",nvml,"),
         ("13.1 --with nvprune,cublas", "libcublas-dev cuda-nvprune"),
         ("13.1 --with cuda-gdb,ncu", "cuda-gdb nsight-compute"),
         ("13.0 --with libcublas_static.a", "libcublas-dev libcublas-static"),
@@ -196,4 +196,19 @@ fn an_interrupted_install_is_never_found() {
         r#"mkdir -p "$2/conda-meta" ~/.conda; echo "$2" >~/.conda/environments.txt; kill -KILL $PPID"#;
     assert_eq!(install_described(&sandbox, "install 12.4", interrupt).status, None);
     assert_eq!(sandbox.problems("show"), ["no-toolkit"]);
+}
+
+#[test]
+fn a_build_gets_the_libraries_that_it_needs() {
+    let sandbox = Sandbox::new();
+    let has = |words: &str, extra: &str| {
+        let asked = sandbox.asked_for(&format!("run --install {words}"));
+        asked.split(['[', ',', ']']).any(|word| word == extra)
+    };
+    assert!(has("-- nvcc a.cu", "nvml") && has("-- nvcc a.cu", "profiler") && !has("-- nvcc a.cu", "cublas"));
+    assert!(has("-- nvcc a.cu -lcublas -lcuda -lm -lcudnn", "cublas") && !has("-- nvcc -lcublas", "cufft"));
+    sandbox.write("Makefile", "# -lcusparse\nLIBS=-lcufft\nall:\n\tnvcc a.cu $(LIBS) -lcurand\n");
+    assert!(has("-- make", "cufft") && has("-- make", "curand") && !has("-- make", "cusparse"));
+    assert!(has("-- pip install package", "cusolver"));
+    assert!(!has("--require cublas -- pip install package", "cusolver"));
 }

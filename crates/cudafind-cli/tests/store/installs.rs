@@ -47,6 +47,30 @@ fn a_build_is_not_given_a_damaged_install_unless_it_names_it() {
 }
 
 #[test]
+fn damage_to_an_install_that_only_lends_a_library_stops_no_build() {
+    let sandbox = with_managers();
+    let top = sandbox.printed("install 13.0 --with cublas");
+    sandbox.remove(top.join("nvidia/cu13/nvvm/bin/cicc"));
+    let sandbox = sandbox.venv();
+    sandbox.upgrade_wheels("13.0");
+    let outcome = sandbox.run("run -- true");
+    assert_mentions(&outcome.stderr, &["warning[damaged-file]", "fix: cudafind install 13.0 --with cublas"]);
+    outcome.succeeds();
+}
+
+#[test]
+fn an_install_gains_the_library_that_a_later_build_links_and_keeps_its_release() {
+    let sandbox = with_managers();
+    sandbox.run("install 13.0").succeeds();
+    sandbox.program("managers/cc", "#!/bin/sh\ntest -e $CUDA_HOME/lib64/libcublas.so");
+    sandbox.run("run -- cc -lcublas").fails();
+    for _ in 0..2 {
+        sandbox.run("run --install -- cc -lcublas").succeeds();
+    }
+    assert_eq!((sandbox.downloads(), sandbox.release("")), (2, "13.0".to_owned()));
+}
+
+#[test]
 fn a_patched_header_is_no_damage_and_mending_keeps_what_it_replaces() {
     let sandbox = with_managers();
     let root = sandbox.printed("install 13.1").join("nvidia/cu13");

@@ -46,6 +46,14 @@ pub const BASE: [Piece; 10] = [
     known::NVJITLINK,
 ];
 
+/// Packages of a header or two, which builds take for granted. They come with the base, but an install that exists
+/// may lack them, so they can still be asked for by name.
+pub const SMALL_HEADERS: [Piece; 2] = [known::NVML_HEADERS, known::PROFILER_HEADERS];
+
+/// The libraries that most projects use one of.
+pub const MATH_LIBRARIES: [Piece; 5] =
+    [known::CUBLAS, known::CUFFT, known::CURAND, known::CUSOLVER, known::CUSPARSE];
+
 named_enum! {
     /// Where a whole install comes from, in order of preference.
     pub enum Source {

@@ -6,14 +6,18 @@ use super::{Piece, addons, toolkit};
 pub const CCCL: Piece = piece("cccl", Include);
 pub const CICC: Piece = piece("cicc", Tool);
 pub const CRT_HEADERS: Piece = piece("crt", Include);
+pub const CUBLAS: Piece = piece("cublas", Shared);
 pub const CUDADEVRT: Piece = piece("cudadevrt", Static);
 pub const CUDAFE: Piece = piece("cudafe++", Tool);
 pub const CUDART: Piece = piece("cudart", Shared);
 pub const CUDART_HEADERS: Piece = piece("cudart", Include);
 pub const CUDART_STATIC: Piece = piece("cudart", Static);
 pub const CUDNN: Piece = piece("cudnn", Shared);
+pub const CUFFT: Piece = piece("cufft", Shared);
 pub const CULIBOS: Piece = piece("culibos", Static);
 pub const CUPTI: Piece = piece("cupti", Shared);
+pub const CURAND: Piece = piece("curand", Shared);
+pub const CUSOLVER: Piece = piece("cusolver", Shared);
 pub const CUSPARSE: Piece = piece("cusparse", Shared);
 pub const DRIVER: Piece = piece("cuda", Shared);
 pub const DRIVER_HEADERS: Piece = piece("cuda", Include);
@@ -32,6 +36,7 @@ pub const NVRTC: Piece = piece("nvrtc", Shared);
 pub const NVSHMEM: Piece = piece("nvshmem_host", Shared);
 pub const NVVM: Piece = piece("nvvm", Shared);
 pub const NVVM_HEADERS: Piece = piece("nvvm", Include);
+pub const PROFILER_HEADERS: Piece = piece("profiler", Include);
 pub const PTXAS: Piece = piece("ptxas", Tool);
 
 const fn piece(name: &str, kind: Kind) -> Piece {

@@ -28,6 +28,8 @@ pub(super) struct Makefile {
     pub assignments: Vec<Assignment>,
     /// Whether a recipe gives `LDFLAGS` to the linker itself, which does not know a compiler's `-Wl,`.
     pub runs_linker: bool,
+    /// Its `-l` options, wherever they stand.
+    pub linked: Vec<String>,
 }
 
 impl Makefile {
@@ -61,7 +63,10 @@ impl Makefile {
         }
         let is_linker = |line: &str| ["$(LD) ", "${LD} ", "ld "].iter().any(|ld| line.trim().starts_with(ld));
         let runs_linker = text.lines().any(|line| is_linker(line) && line.contains("LDFLAGS"));
-        Self { path, assignments, runs_linker }
+        let code = text.lines().filter_map(|line| line.split('#').next());
+        let words = code.flat_map(|line| line.split([' ', '\t', '=']));
+        let linked = words.filter(|word| word.starts_with("-l")).map(str::to_owned).collect();
+        Self { path, assignments, runs_linker, linked }
     }
 
     /// Whether setting the variable would take away a value that the Makefile has for it.

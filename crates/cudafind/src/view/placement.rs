@@ -61,11 +61,11 @@ fn secure_installs(set: &Set, sources: &[PathBuf]) -> Result<(Lease, Vec<Finding
             |_| Error::failed(format!("{} has just been removed: run the command again", top.display()));
         lease = lease.and(installs::lease(top).map_err(gone)?);
         let Some(damage) = own::damage(host, top, Scrutiny::Quick) else { continue };
-        // Whoever names an install may have slimmed it on purpose.
-        let is_named = set.anchor.stage.is_binding() && set.anchor.install.root().starts_with(top);
-        let severity = if is_named { Severity::Warning } else { Severity::Error };
+        // Whoever names an install may have slimmed it on purpose, and what one only lends has been examined.
+        let is_fatal = !set.anchor.stage.is_binding() && set.anchor.install.root().starts_with(top);
+        let severity = if is_fatal { Severity::Error } else { Severity::Warning };
         findings.push(finding(&Stored::DamagedInstall { install: top.to_owned(), damage, severity }));
-        if !is_named {
+        if is_fatal {
             return Err(Error::new(findings));
         }
     }

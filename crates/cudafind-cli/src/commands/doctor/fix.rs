@@ -3,7 +3,7 @@
 use super::{Visit, text};
 use crate::calling_shell::calling_shell;
 use crate::report::say;
-use cudafind::text::printable;
+use crate::terminal::printable;
 use std::io::{self, IsTerminal};
 
 /// Shows the plan and what it takes away, and says whether to carry it out.

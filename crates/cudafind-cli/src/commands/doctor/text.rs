@@ -4,8 +4,8 @@ use super::Visit;
 use crate::calling_shell::calling_shell;
 use crate::commands::show;
 use crate::report::{BOLD, Report, coloured, for_this_shell};
+use crate::terminal::printable;
 use cudafind::diagnose::{Diagnosis, JudgedPackage, Plan, Trial, Verdict};
-use cudafind::text::printable;
 use cudafind::{Code, Finding, Fix, Severity, Step};
 
 /// The three parts as one text, for standard error.

@@ -33,8 +33,14 @@ pub(crate) fn judge_some(
 impl Machine {
     /// The steps that install the builds of `packages` that suit the driver, the GPUs and each other.
     ///
-    /// Each is a framework's name, perhaps with versions, such as `torch` or `torch==2.7.1`.
+    /// Each is a framework's name, perhaps with versions, such as `torch` or `torch==2.7.1`, or a list of names.
     pub fn suggest(&self, packages: &[String]) -> Result<Fix, Error> {
+        // A comma also separates the bounds of one package's versions.
+        let names = |text: &String| match text.contains(['=', '<', '>', '[']) {
+            true => vec![text.clone()],
+            false => crate::text::list_items(text).map(str::to_owned).collect(),
+        };
+        let packages = &packages.iter().flat_map(names).collect::<Vec<_>>();
         let gpus = self.gpu_architectures();
         let driver = self.survey.driver().map(|driver| driver.described());
         let parts: Vec<_> = driver.into_iter().chain(gpus.iter().map(Arch::to_string)).collect();

@@ -2,6 +2,7 @@
 
 mod choice;
 mod managers;
+mod needs;
 mod order;
 
 pub use order::Locked;

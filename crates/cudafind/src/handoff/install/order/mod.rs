@@ -4,10 +4,13 @@ mod locking;
 mod wish;
 
 pub use locking::Locked;
+pub(super) use wish::ALL;
 
 use super::choice;
 use super::managers::{Managers, Scratch};
-use crate::catalog::installable::{self, BASE, CONDA_RELEASE, Source, TOOLKIT_WHEEL, each_once};
+use crate::catalog::installable::{
+    self, BASE, CONDA_RELEASE, SMALL_HEADERS, Source, TOOLKIT_WHEEL, each_once,
+};
 use crate::catalog::{Piece, Registry, Tie, known, releases};
 use crate::checks::suitability::{self, Misfit};
 use crate::link::queries;
@@ -166,7 +169,8 @@ impl Order {
 
     /// What the source's package manager is asked for.
     fn requirements(&self) -> Vec<String> {
-        let base = BASE.into_iter().filter(|piece| self.source.supplies(*piece, self.newest, self.target));
+        let base = BASE.into_iter().chain(SMALL_HEADERS);
+        let base = base.filter(|piece| self.source.supplies(*piece, self.newest, self.target));
         let pieces: Vec<_> = base.chain(self.wish.pieces(self.source, self.newest, self.target)).collect();
         match self.source {
             Source::Wheels => self.wheel_requirements(&pieces),

@@ -6,7 +6,7 @@ use crate::text::list_items;
 use crate::{Error, Query, Release, Target};
 
 /// What `--with` takes for the whole toolkit.
-const ALL: &str = "all";
+pub const ALL: &str = "all";
 
 /// What was asked for besides the base.
 #[derive(Clone, Default)]
