@@ -1,9 +1,12 @@
-//! Links the unwinder statically, so that the command needs only the C library and starts sooner.
+//! Links the command so that it starts sooner. It runs before every step of a build, for a millisecond or two.
 
 fn main() {
     let target = std::env::var("TARGET").unwrap_or_default();
     if target.ends_with("linux-gnu") {
+        // With the unwinder inside, it needs only the C library.
         println!("cargo::rustc-link-lib=static:-bundle=gcc_eh");
+        // At a fixed address, as compilers are, the loader need not rewrite its 300 KB of tables.
+        println!("cargo::rustc-link-arg-bins=-no-pie");
     }
     println!("cargo::rerun-if-changed=build.rs");
 }

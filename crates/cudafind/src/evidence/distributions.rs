@@ -204,8 +204,11 @@ impl Probe for Requirements {
                 requirements.push(requirement(None));
                 continue;
             }
+            // Trying a marker is slow too, and NVIDIA's metapackage has dozens of extras.
+            let marker = line.split_once(';').unwrap_or_default().1.to_lowercase().replace(['_', '.'], "-");
             let wanting = extras
                 .iter()
+                .filter(|&extra| marker.contains(extra.as_ref()))
                 .filter(|&extra| parsed.evaluate_markers(&environment, std::slice::from_ref(extra)));
             requirements.extend(wanting.map(|extra| requirement(Some(extra.to_string()))));
         }

@@ -10,12 +10,12 @@ use crate::evidence::launch::{self, Command};
 use crate::resolve::Set;
 use crate::resolve::host_compiler::{self, HostCompiler};
 use crate::text::{file_name, join_words};
-use crate::view::{NVCC_FOR_GPUS_DIR, TOOLS_DIR, is_plain};
+use crate::view::{NVCC_FOR_GPUS_DIR, TOOLS_DIR, Trait, is_plain};
 use std::path::{Path, PathBuf};
 
 pub(super) fn name(editor: &mut Editor, handover: &Handover) {
     name_nvcc(editor, handover);
-    if handover.has_compiler()
+    if handover.summary.has(Trait::NamedHostCompiler)
         && let Some(compiler) = host_compiler::for_builds(handover.set)
     {
         name_host_compiler(editor, handover, &compiler);
@@ -68,12 +68,10 @@ fn name_nvcc(editor: &mut Editor, handover: &Handover) {
 /// Whether `nvcc` is a launcher's link or a script of the user's, which in this environment starts the toolkit's nvcc.
 fn is_users_wrapper(set: &Set, nvcc: &Path) -> bool {
     let host = &set.survey.host;
-    let Some(own) = set.get(known::NVCC) else { return false };
-    let is_toolkits = host.same_file(nvcc, &own.path)
-        || nvcc.parent().is_some_and(|dir| host.same_file(dir, &set.anchor.install.root().join("bin")));
-    if is_toolkits {
+    if nvcc.parent().is_some_and(|dir| host.same_file(dir, &set.anchor.install.root().join("bin"))) {
         return false;
     }
+    let Some(own) = set.get(known::NVCC).filter(|own| !host.same_file(nvcc, &own.path)) else { return false };
     // The nvcc of wheels works only through a view.
     let works_in_place = || own.install().is_some_and(|install| install.layout() != Layout::Wheels);
     let starts_own = || {
@@ -85,11 +83,6 @@ fn is_users_wrapper(set: &Set, nvcc: &Path) -> bool {
 
 fn name_host_compiler(editor: &mut Editor, handover: &Handover, compiler: &HostCompiler) {
     let (set, host) = (handover.set, editor.host);
-    let default = host_compiler::on_path(set).filter(|_| !set.survey.is_cross());
-    let is_default = default.as_ref().is_some_and(|default| host.same_file(&default.path, &compiler.path));
-    if is_default && host_compiler::named(set).is_none() {
-        return;
-    }
     // The variable would override the option.
     const CMAKE_OPTION: &str = "CMAKE_CUDA_HOST_COMPILER";
     if !handover.commands.mentions(CMAKE_OPTION)
@@ -107,7 +100,8 @@ fn name_host_compiler(editor: &mut Editor, handover: &Handover, compiler: &HostC
     // PyTorch, the `cc` crate and Makefiles pass the C or C++ compiler on to nvcc. CMake and Meson do not.
     let keeps_them_apart =
         handover.commands.builds().any(|build| matches!(build.tool, Some(Tool::Cmake | Tool::Meson)));
-    let is_needed = !keeps_them_apart && !default.is_some_and(|default| default.suits(set));
+    let is_needed =
+        !keeps_them_apart && !host_compiler::on_path(set).is_some_and(|default| default.suits(set));
     for (name, path) in [("CXX", Some(compiler.path.clone())), ("CC", compiler.c_compiler(host))] {
         let is_open = host.var(name).map_or(is_needed, |value| is_unsuitable_condas(set, value.as_ref()));
         if let Some(path) = path.filter(|path| is_open && is_plain(path)) {

@@ -6,7 +6,6 @@ use super::build_files::Makefile;
 use super::command::{Commands, Tool};
 use super::editor::{Editor, Setting};
 use super::{bound, compilers, flags, gpus, run_time, rust, search_paths};
-use crate::catalog::known;
 use crate::finding::{Finding, in_order};
 use crate::layouts::is_inner;
 use crate::resolve::Set;
@@ -105,12 +104,6 @@ impl Handover<'_> {
         self.makefiles.iter().any(|makefile| makefile.has_default(name))
     }
 
-    /// Whether the Python environment can import it.
-    pub fn has_package(&self, name: &str) -> bool {
-        let survey = &self.set.survey;
-        survey.python().sites.iter().any(|site| survey.host.is_dir(&site.join(name)))
-    }
-
     pub fn has_compiler(&self) -> bool {
         self.summary.has(Trait::Compiler)
     }
@@ -197,9 +190,7 @@ fn part_meant(path: &Path) -> Option<&Path> {
 /// it is set only where TensorFlow is installed.
 fn name_for_tensorflow(editor: &mut Editor, handover: &Handover) {
     const OPTION: &str = "--xla_gpu_cuda_data_dir=";
-    if handover.has_package("tensorflow")
-        && handover.set.get(known::LIBDEVICE).is_some()
-        && !editor.get("XLA_FLAGS").to_string_lossy().contains(OPTION)
+    if handover.summary.has(Trait::TensorFlow) && !editor.get("XLA_FLAGS").to_string_lossy().contains(OPTION)
     {
         editor.prepend_flags("XLA_FLAGS", [crate::link::flag(OPTION, handover.view.path())]);
     }

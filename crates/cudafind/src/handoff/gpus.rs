@@ -65,7 +65,8 @@ fn asks_for_gpu(editor: &Editor, handover: &Handover) -> Option<Builder> {
         }
         // Only a build that can import PyTorch builds an extension with it.
         Tool::PythonPackager if build.has("--no-build-isolation") || build.program.ends_with("setup.py") => {
-            (is_unset("TORCH_CUDA_ARCH_LIST") && handover.has_package("torch")).then_some(Builder::Torch)
+            (is_unset("TORCH_CUDA_ARCH_LIST") && handover.set.survey.has_python_package("torch"))
+                .then_some(Builder::Torch)
         }
         _ => None,
     })

@@ -93,11 +93,13 @@ impl<'a> Bytes<'a> {
 
     fn search_until(self, needle: &[u8], near: u64, is_it: &mut dyn FnMut(&[u8]) -> bool) {
         const OVERLAP: u64 = 256;
+        // A larger buffer costs more in page faults than it saves in calls.
+        const STEP: u64 = 48 << 10;
         let (finder, mut buffer) = (memmem::Finder::new(needle), Vec::new());
         let near = near.min(self.len);
-        let (mut low, mut high, mut step) = (near, near, 48 << 10);
+        let (mut low, mut high) = (near, near);
         while (low > 0 || high < self.len) && high - low < MAX_READ {
-            let (lower, higher) = (low.saturating_sub(step), (high + step).min(self.len));
+            let (lower, higher) = (low.saturating_sub(STEP), (high + STEP).min(self.len));
             for (start, len) in
                 [(high, higher - high), (lower, low - lower)].into_iter().filter(|(_, len)| *len > 0)
             {
@@ -107,7 +109,7 @@ impl<'a> Bytes<'a> {
                     return;
                 }
             }
-            (low, high, step) = (lower, higher, 120 << 10);
+            (low, high) = (lower, higher);
         }
     }
 }

@@ -1,9 +1,10 @@
 //! The system calls behind a live host.
 
 use super::bytes::Source;
-use super::{Defect, Filter, Listing, Node};
+use super::{Defect, Node};
+use foldhash::HashSet;
 use std::cell::RefCell;
-use std::ffi::OsStr;
+use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io;
 use std::path::Path;
@@ -63,21 +64,15 @@ fn defect(error: &io::Error) -> Defect {
     if missing { Defect::Missing } else { Defect::Unreadable }
 }
 
-/// The names in `dir` that pass `filter`. Every name goes through `seen`.
-pub(super) fn list(dir: &Path, filter: &Filter, mut seen: impl FnMut(&OsStr)) -> Result<Listing, Defect> {
+pub(super) fn names(dir: &Path) -> Result<HashSet<OsString>, Defect> {
     let mut names = Vec::new();
     for (count, entry) in fs::read_dir(dir).map_err(|error| defect(&error))?.enumerate() {
         if count == MAX_ENTRIES {
             return Err(Defect::TooLarge);
         }
-        let name = entry.map_err(|error| defect(&error))?.file_name();
-        seen(&name);
-        if name.to_str().map_or_else(|| (filter.keep)(&name.to_string_lossy()), filter.keep) {
-            names.push(name);
-        }
+        names.push(entry.map_err(|error| defect(&error))?.file_name());
     }
-    names.sort();
-    Ok(names.into())
+    Ok(names.into_iter().collect())
 }
 
 pub(super) fn open(path: &Path) -> Result<File, Defect> {

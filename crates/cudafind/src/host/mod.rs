@@ -74,8 +74,8 @@ pub struct Record {
     pub listings: HashMap<(OsString, &'static str), Result<Listing, Defect>>,
     pub facts: HashMap<(OsString, String), Result<Arc<dyn Fact>, Defect>>,
     resolved: HashMap<OsString, paths::Resolved>,
-    /// The hashes of all names in each directory that was listed, which spare asking for one that is not there.
-    names: HashMap<OsString, HashSet<u64>>,
+    /// All names in each directory that was listed. They spare listing it again, and asking for one that is not there.
+    names: HashMap<OsString, Arc<HashSet<OsString>>>,
     gaps: BTreeSet<Gap>,
 }
 

@@ -3,8 +3,9 @@
 //! Links are followed here and not by the kernel, so that they stay inside a sysroot, can be
 //! replayed, and cost one system call for each component however many paths share it.
 
-use super::{Defect, Gap, Host, Listing, disk, spelling};
-use std::ffi::OsStr;
+use super::{Defect, Gap, Host, Listing, Record, disk, spelling};
+use foldhash::HashSet;
+use std::ffi::{OsStr, OsString};
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
@@ -37,6 +38,16 @@ pub(super) type Resolved = Result<(Arc<Path>, Node), Defect>;
 pub struct Filter {
     pub name: &'static str,
     pub keep: fn(&str) -> bool,
+}
+
+impl Filter {
+    fn apply(&self, names: &HashSet<OsString>) -> Listing {
+        let passes =
+            |name: &&OsString| name.to_str().map_or_else(|| (self.keep)(&name.to_string_lossy()), self.keep);
+        let mut kept: Vec<_> = names.iter().filter(passes).cloned().collect();
+        kept.sort();
+        kept.into()
+    }
 }
 
 impl Host {
@@ -176,7 +187,7 @@ impl Host {
         let Some(name) = path.file_name() else {
             return Ok((dir.parent().filter(|_| !is_top(&dir)).unwrap_or(&dir).into(), Node::Dir));
         };
-        if self.record().names.get(dir.as_os_str()).is_some_and(|names| !names.contains(&hash(name))) {
+        if self.record().is_unlisted(&dir, name) {
             return Err(Defect::Missing);
         }
         let entry = self.spelled(dir.join(name));
@@ -200,7 +211,7 @@ impl Host {
         let unlisted = |path: &Path| {
             let (dir, _) = record.resolved.get(path.parent()?.as_os_str())?.as_ref().ok()?;
             let name = path.file_name()?;
-            (!record.names.get(dir.as_os_str())?.contains(&hash(name))).then(|| dir.join(name))
+            record.is_unlisted(dir, name).then(|| dir.join(name))
         };
         record.resolved.keys().filter_map(|path| unlisted(Path::new(path))).collect()
     }
@@ -266,16 +277,19 @@ impl Host {
         } else if let Some(listing) = self.list_mounted(&real, filter) {
             Ok(listing)
         } else {
-            let mut hashes = foldhash::HashSet::default();
-            let listing = disk::list(&real, filter, |name| _ = hashes.insert(hash(name)));
-            // Only Linux is sure to tell names apart by their letter case.
-            if listing.is_ok() && cfg!(target_os = "linux") {
-                self.record().names.insert(key.0.clone(), hashes);
-            }
-            listing
+            self.names_on_disk(&real).map(|names| filter.apply(&names))
         };
         self.record().listings.insert(key, listing.clone());
         listing
+    }
+
+    fn names_on_disk(&self, dir: &Path) -> Result<Arc<HashSet<OsString>>, Defect> {
+        if let Some(known) = self.record().names.get(dir.as_os_str()) {
+            return Ok(known.clone());
+        }
+        let names = Arc::new(disk::names(dir)?);
+        self.record().names.insert(dir.into(), names.clone());
+        Ok(names)
     }
 
     /// The paths in `dir` that pass `filter`, in order of name. An unreadable directory has none.
@@ -290,8 +304,13 @@ impl Host {
     }
 }
 
-fn hash(name: &OsStr) -> u64 {
-    std::hash::BuildHasher::hash_one(&foldhash::fast::FixedState::default(), name)
+impl Record {
+    /// Whether a listing of `dir` has shown that `name` is not there.
+    fn is_unlisted(&self, dir: &Path, name: &OsStr) -> bool {
+        // Only Linux is sure to tell names apart by their letter case.
+        cfg!(target_os = "linux")
+            && self.names.get(dir.as_os_str()).is_some_and(|names| !names.contains(name))
+    }
 }
 
 fn is_top(component: &Component) -> bool {

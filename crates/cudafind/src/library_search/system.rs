@@ -1,5 +1,6 @@
 //! The directories that the loader searches last. They are built into it, and differ between distributions.
 
+use crate::evidence::elf::Elf;
 use crate::host::{Bytes, Defect, Host, Probe};
 use crate::{Cpu, Target};
 use std::path::PathBuf;
@@ -42,7 +43,7 @@ impl Probe for BuiltIn {
     fn read(&self, file: Bytes) -> Result<Vec<String>, Defect> {
         const LARGEST_LOADER: u64 = 4 << 20;
         const MOST_MENTIONS: usize = 100;
-        let contents = file.read(0, LARGEST_LOADER);
+        let contents = Elf::parse(file)?.section(".rodata").unwrap_or(file).read(0, LARGEST_LOADER);
         let directory = |text| {
             str::from_utf8(text)
                 .ok()

@@ -217,6 +217,13 @@ pub(crate) fn for_builds(set: &Set) -> Option<HostCompiler> {
     named.or_else(usual).or_else(|| installed(set)).or_else(|| on_path(set))
 }
 
+/// Whether builds get the right compiler without being told.
+pub(crate) fn is_default(set: &Set) -> bool {
+    let Some(compiler) = for_builds(set) else { return true };
+    let is_it = |default: HostCompiler| set.survey.host.same_file(&default.path, &compiler.path);
+    named(set).is_none() && !set.survey.is_cross() && on_path(set).is_some_and(is_it)
+}
+
 /// Whether its name is one of gcc's, clang's or MSVC's. MPI's and Kokkos's wrappers and NVIDIA's `nvc++` are for the
 /// build to call, and nvcc is not to.
 fn is_plain_compiler(path: &Path) -> bool {

@@ -109,6 +109,11 @@ impl Survey {
         self.python.get_or_init(|| Python::detect(&self.host, self.target, &self.options, self.search_path()))
     }
 
+    /// Whether the Python environment can import it.
+    pub fn has_python_package(&self, name: &str) -> bool {
+        self.python().sites.iter().any(|site| self.host.is_dir(&site.join(name)))
+    }
+
     /// The installed frameworks that were built for CUDA, PyTorch first.
     pub fn frameworks(&self) -> &[Framework] {
         self.frameworks.get_or_init(|| frameworks::installed(&self.host, &self.python().sites))

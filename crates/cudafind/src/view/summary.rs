@@ -5,7 +5,7 @@ use super::plan::Remembered;
 use crate::Artifact;
 use crate::catalog::{self, Family, Kind, Piece, Tie, known};
 use crate::link::run_path::{self, Home};
-use crate::resolve::Set;
+use crate::resolve::{Set, host_compiler};
 use std::ffi::OsString;
 use std::path::PathBuf;
 
@@ -17,6 +17,10 @@ named_enum! {
         NvmlStub = "nvml stub",
         Driver = "driver",
         LoadsWithoutView = "loads without the view",
+        /// Builds are to use another host compiler than the one that nvcc takes unasked, or the user named one.
+        NamedHostCompiler = "named host compiler",
+        /// TensorFlow is installed, and the toolkit has the libdevice that it needs.
+        TensorFlow = "tensorflow",
     }
 }
 
@@ -49,6 +53,10 @@ impl Summary {
             Trait::NvmlStub => set.may_have(known::NVML_STUB.family),
             Trait::Driver => driver.is_some(),
             Trait::LoadsWithoutView => loading::does_without_view(set, &homes),
+            Trait::NamedHostCompiler => set.get(known::NVCC).is_some() && !host_compiler::is_default(set),
+            Trait::TensorFlow => {
+                set.survey.has_python_package("tensorflow") && set.get(known::LIBDEVICE).is_some()
+            }
         };
         let addons = catalog::families().filter(|family| family.tie == Tie::Addon && set.may_have(family));
         Self {
