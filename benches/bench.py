@@ -5,10 +5,11 @@ import json
 import statistics
 import sys
 import tempfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from budgets import budgets
+from installing import Timer, timers
 from machines import CACHE, CUDAFIND, REPOSITORY, Machine, Word, full, large, real_machines, site_of
 
 FOUR_LOOKUPS = """
@@ -55,7 +56,6 @@ COMMANDS = [
 ROUNDS = 15
 
 Row = tuple[str, float, float, int]
-Timer = Callable[[], float]
 
 
 def inside_find_package(machine: Machine, work: Path) -> float:
@@ -78,9 +78,9 @@ def environment_with_peers(work: Path) -> Path:
     return venv
 
 
-def in_turns(ours: Timer, theirs: Timer) -> tuple[float, float]:
+def in_turns(ours: Timer, theirs: Timer, turns: int = ROUNDS) -> tuple[float, float]:
     """The median of each, taken in turns so that a slow spell of the machine falls on both."""
-    rounds = [(ours(), theirs()) for _ in range(ROUNDS)]
+    rounds = [(ours(), theirs()) for _ in range(turns)]
     return statistics.median(pair[0] for pair in rounds), statistics.median(pair[1] for pair in rounds)
 
 
@@ -116,6 +116,8 @@ def beside_peers(machine: Machine, venv: Path) -> Iterator[Row]:
         ),
     ]:
         yield name, *in_turns(ours, theirs), goal
+    for manager, ours, theirs in timers(machine.home):
+        yield f"`run --install` to a linked kernel, with {manager}", *in_turns(ours, theirs, turns=3), 1
 
 
 def start_up(machine: Machine) -> Iterator[list[str]]:
@@ -164,7 +166,7 @@ def main() -> None:
         venv = environment_with_peers(work)
         machine = full(work, venv)
         rows = (
-            [name, milliseconds(ours), milliseconds(theirs), f"{theirs / ours:.0f}x", f"{goal}x"]
+            [name, milliseconds(ours), milliseconds(theirs), f"{theirs / ours:.{1 if goal == 1 else 0}f}x", f"{goal}x"]
             for name, ours, theirs, goal in beside_peers(machine, venv)
         )
         print_table(["", "Ours, ms", "Peer, ms", "Ratio", "Goal"], rows)

@@ -65,8 +65,8 @@ class Machine:
         report = self.home / "hyperfine.json"
         options = [
             "--shell=none",
-            "--warmup=1",
-            f"--min-runs={min(runs, 5)}",
+            "--warmup=2",
+            f"--min-runs={min(runs, 3)}",
             f"--max-runs={runs}",
             "--ignore-failure",
             "--style=none",

@@ -36,7 +36,7 @@ mod evidence;
 mod finding;
 mod findings;
 mod fix;
-#[cfg(all(any(test, fuzzing), feature = "diagnose"))]
+#[cfg(all(any(test, fuzzing), feature = "diagnose", feature = "handoff"))]
 pub mod fuzzing;
 mod gpu;
 #[cfg(feature = "handoff")]

@@ -88,7 +88,7 @@ pub struct Requirement {
 
 impl Requirement {
     pub fn parse(text: &str) -> Option<Self> {
-        text.parse().ok().map(|parsed| Self::of(&parsed, None))
+        parsed(text).map(|parsed| Self::of(&parsed, None))
     }
 
     fn of(parsed: &pep508_rs::Requirement, for_extra: Option<String>) -> Self {
@@ -198,7 +198,7 @@ impl Probe for Requirements {
             values("Provides-Extra:").filter_map(|extra| extra.parse().ok()).collect();
         let mut requirements = Vec::new();
         for line in values("Requires-Dist:").filter(|line| concerns_cuda(line)) {
-            let Ok(parsed) = line.parse::<pep508_rs::Requirement>() else { continue };
+            let Some(parsed) = parsed(line) else { continue };
             let requirement = |for_extra| Requirement::of(&parsed, for_extra);
             if parsed.evaluate_markers(&environment, &[]) {
                 requirements.push(requirement(None));
@@ -214,6 +214,14 @@ impl Probe for Requirements {
         }
         Ok(requirements)
     }
+}
+
+fn parsed(requirement: &str) -> Option<pep508_rs::Requirement> {
+    // pep508_rs 0.9 panics at a package or an extra whose name ends in punctuation.
+    const PUNCTUATION: [char; 3] = ['-', '_', '.'];
+    let names = requirement.split(['<', '>', '=', '!', '~', '@', ';']).next()?;
+    let mut names = names.split(|it: char| !it.is_ascii_alphanumeric() && !PUNCTUATION.contains(&it));
+    names.all(|name| !name.ends_with(PUNCTUATION)).then(|| requirement.parse().ok())?
 }
 
 /// Parsing a requirement is slow, and most are about other things.

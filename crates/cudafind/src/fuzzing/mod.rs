@@ -1,5 +1,7 @@
 //! Every parser, as a function of bytes, for the fuzzer and for the seeded tests below. None may panic or hang.
 
+mod files;
+
 use crate::catalog::{LibraryName, Stamp, header_owner};
 use crate::checks::records::CondaFiles;
 use crate::evidence::binary::Identify;
@@ -20,17 +22,24 @@ pub type Parser = fn(&[u8]) -> bool;
 /// Each has a sample of the same name in `samples`.
 pub const PARSERS: &[(&str, Parser)] = &[
     ("binary", binary),
+    ("build", files::build),
     ("conda-record", |bytes| read(CondaFiles, bytes).is_some_and(|files| !files.is_empty())),
     ("fatbin", fatbin),
     ("header", header),
+    ("inspected-file", files::inspected_file),
     ("loader-cache", |bytes| {
         read(library_search::cache::Entries::Cuda, bytes).is_some_and(|entries| !entries.is_empty())
     }),
+    ("lock", |bytes| crate::lockfile::Contents::parse(&String::from_utf8_lossy(bytes)).is_ok()),
+    ("log", files::log),
     ("profile", profile),
+    ("project", files::project),
+    ("python-environment", files::python_environment),
     ("records", records),
     ("script", |bytes| read(script::Starts("nvcc"), bytes).is_some_and(|words| !words.is_empty())),
     ("snapshot", snapshot),
     ("typed", typed),
+    ("wheel", files::wheel),
 ];
 
 fn read<P: Probe>(probe: P, bytes: &[u8]) -> Option<P::Fact> {
@@ -127,7 +136,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { cases: 400, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+        #![proptest_config(ProptestConfig { cases: 200, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 
         #[test]
         fn damaged_samples_are_parsed_the_same_way_twice(

@@ -20,7 +20,7 @@ const CACHE_ENTRIES: [&str; 5] = [
 const FLAG_VARIABLES: [&str; 5] = ["CPPFLAGS", "CFLAGS", "CXXFLAGS", "LDFLAGS", "CMAKE_ARGS"];
 
 /// Every path by which the builds of `commands` may name a toolkit, the most binding first.
-pub(super) fn bindings(host: &Host, commands: &Commands) -> Vec<Binding> {
+pub fn bindings(host: &Host, commands: &Commands) -> Vec<Binding> {
     // A script that deletes something may well be starting its build afresh.
     let deletes = commands.0.iter().any(|invocation| invocation.program.ends_with("rm"));
     let mut bindings = Vec::new();

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 /// The kinds of program that build something.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Tool {
+pub enum Tool {
     Cmake,
     Meson,
     Ninja,
@@ -50,7 +50,7 @@ impl Tool {
 
 /// One program that a command starts.
 #[derive(Debug)]
-pub(super) struct Invocation {
+pub struct Invocation {
     pub program: PathBuf,
     pub tool: Option<Tool>,
     /// Its arguments, and the assignments in front of it.
@@ -106,7 +106,7 @@ impl Invocation {
 
 /// The programs that a command starts: itself, or those of its script if it is `sh -c`.
 #[derive(Debug, Default)]
-pub(super) struct Commands(pub Vec<Invocation>);
+pub struct Commands(pub Vec<Invocation>);
 
 impl Commands {
     pub fn of(words: &[OsString]) -> Self {

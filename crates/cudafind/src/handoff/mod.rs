@@ -1,9 +1,9 @@
 //! Handing a toolkit to someone else's build: as an environment, as text for a build system, or newly installed.
 
-mod bound;
+pub(crate) mod bound;
 mod build_files;
 mod cache;
-mod command;
+pub(crate) mod command;
 mod compilers;
 mod editor;
 mod emit;
