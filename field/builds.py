@@ -140,7 +140,7 @@ PROJECTS: list[Project] = [
         # Optimising and flash attention take most of the time, and use nothing more of the toolkit.
         variables={
             "CMAKE_ARGS": "-DGGML_CUDA=on -DGGML_CUDA_FA=off -DLLAVA_BUILD=off -DCMAKE_C_FLAGS_RELEASE=-O0 "
-            "-DCMAKE_CXX_FLAGS_RELEASE=-O0 -DCMAKE_CUDA_FLAGS_RELEASE=-Ofc=max"
+            "-DCMAKE_CXX_FLAGS_RELEASE=-O0 -DCMAKE_CUDA_FLAGS_RELEASE='-Xcicc=-O1 -Xptxas=-O0'"
         },
         machines=MACHINES,
     ),
