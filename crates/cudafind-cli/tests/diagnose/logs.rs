@@ -17,7 +17,7 @@ fn each_known_error_gives_its_code_and_no_other_error_gives_any() {
     let cases = include_str!("errors.txt").lines().filter(|line| !line.starts_with('#'));
     let is_wrong = |case: &&str| {
         let (code, line) = case.split_once(' ').unwrap();
-        sandbox.write("log", format!("building\n{line}\nfailed\n"));
+        sandbox.write("log", format!("building\n{}\nfailed\n", line.replace("\\n", "\n")));
         sandbox.problems("doctor --log log") != Vec::from_iter(Some(code).filter(|code| *code != "-"))
     };
     assert_eq!(Vec::from_iter(cases.filter(is_wrong)), [""; 0]);

@@ -35,6 +35,19 @@ fn a_failure_is_explained_and_its_plan_runs_the_same_command() {
 }
 
 #[test]
+fn a_plan_that_repeats_a_cmake_build_says_that_its_directory_remembers() {
+    let sandbox = with_toolkit();
+    let fix = |first: &str| {
+        let script = format!("echo {first}; echo 'a.c:1: fatal error: cuda_runtime.h: No such file'; exit 1");
+        let plan = sandbox.run_args(["doctor", "--json", "--", "sh", "-c", &script]).json()["plan"].clone();
+        assert_eq!(plan[0]["kind"], "run-under");
+        plan[0]["command"].as_str().unwrap().to_owned()
+    };
+    assert_mentions(fix("CMakeFiles/a.dir/a.o"), &["cmake --fresh"]);
+    assert!(!fix("a.o").contains('#'));
+}
+
+#[test]
 fn a_server_that_the_command_leaves_running_is_not_waited_for() {
     // The server lives until the file appears, which is only after cudafind has ended.
     let script = "timeout 60 cudafind doctor -- sh -c '(until [ -e done ]; do sleep 0.1; done) & echo started' || status=$?; touch done; sleep 0.3; exit ${status:-0}";

@@ -41,8 +41,8 @@ impl Diagnosis {
         }
         let run_under = |step: &mut Step, remark: &mut Option<String>| {
             if let Step::UseToolkit { cuda, require, install } = step.clone() {
-                (*step, *remark) =
-                    (Step::RunUnder { cuda, require, install, command: failed.to_vec() }, None);
+                *step = Step::RunUnder { cuda, require, install, command: failed.to_vec() };
+                remark.take_if(|remark| remark == super::log::OR_RUN_UNDER);
             }
         };
         for planned in &mut self.plan.steps {

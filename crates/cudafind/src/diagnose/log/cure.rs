@@ -16,6 +16,9 @@ use crate::{Arch, Fix, Release, Spec, Step, findings};
 /// The first release whose headers agree with glibc 2.42.
 const FOR_NEW_GLIBC: &str = ">=13.2";
 
+/// The remark on entering the toolkit's environment, which a fix that already is that command has no use for.
+pub(in crate::diagnose) const OR_RUN_UNDER: &str = "or put `cudafind run --` before the command";
+
 fn advice(text: impl Into<String>) -> Fix {
     Step::advice(text).into()
 }
@@ -41,6 +44,12 @@ impl Curable for Logged<'_> {
             (Symptom::NeedsRelease(spec), _) => self.use_one_of(spec.parse().ok()?),
             (Symptom::NeedsAtLeast, Subject::Release(release)) => {
                 self.use_one_of(format!(">={release}").parse().ok()?)
+            }
+            (Symptom::OtherRelease, _) => advice(
+                "use the release that the project names, with `cudafind run --cuda RELEASE --install`, or a version of the project for this one",
+            ),
+            (Symptom::GpuRefused, _) => {
+                advice("use a version or a build of the program that supports this GPU")
             }
             (Symptom::CudarcTooOld, Subject::Release(release)) => self
                 .use_one_of(before(*release)?)
@@ -165,7 +174,7 @@ impl Logged<'_> {
     /// CMake keeps the compilers that it found first.
     fn afresh(&self, fix: Fix) -> Fix {
         if self.circumstances.by_cmake && fix.remark.is_none() {
-            fix.remark("then configure again with `cmake --fresh`")
+            fix.remark("a build directory keeps what CMake found first, until `cmake --fresh`")
         } else {
             fix
         }
@@ -183,7 +192,7 @@ impl Logged<'_> {
         match (install || !self.circumstances.under_cudafind, self.circumstances.by_cmake) {
             (true, true) => self.afresh(step.into()),
             (true, false) if install => step.into(),
-            (true, false) => Fix::from(step).remark("or put `cudafind run --` before the command"),
+            (true, false) => Fix::from(step).remark(OR_RUN_UNDER),
             (false, true) => {
                 advice("configure again with `cmake --fresh`: CMake keeps what it found the first time")
             }

@@ -5,7 +5,7 @@ use super::scan::{Scan, Sighting};
 use super::signatures::Weight;
 use super::subject::Subject;
 use super::symptom::Symptom;
-use crate::catalog::{Kind, known};
+use super::weighing::most_telling;
 use crate::checks::Problem;
 use crate::checks::libraries::{Verdicts, Wanted};
 use crate::finding::{Code, Finding, Severity, in_order};
@@ -20,19 +20,16 @@ const MAX_SHOWN: usize = 200;
 /// The most lines of the log that one finding shows.
 const MAX_LINES: usize = 4;
 
-/// The starts of names that are CUDA's even where the toolkit is too old, or too damaged, to have the header.
-const COMMON_HEADERS: &str = "cuda/ cuda_fp cuda_bf16 cuda_runtime cuda_gl_interop.h cuda_occupancy.h cuda_pipeline \
-    cublas_v2.h cublas_api.h cublasXt.h curand_kernel.h cufftXt.h cusparse_v2.h cusolverDn.h cusolverSp.h cudnn_version.h \
-    crt/ nvtx3/ cooperative_groups vector_types.h host_defines.h driver_types.h device_launch_parameters.h";
-
 pub(super) fn explain(machine: &Machine, scan: Scan, mut findings: Vec<Finding>) -> Vec<Finding> {
     let shows = |symptom| scan.sightings.iter().any(|sighting| sighting.signature.symptom == symptom);
     let circumstances = Circumstances {
-        by_cmake: shows(Symptom::MadeByCmake),
+        by_cmake: shows(Symptom::MadeByCmake) || shows(Symptom::CmakeFailed),
         under_cudafind: shows(Symptom::MadeUnderCudafind) || machine.survey.host.is_marked("CUDA_HOME"),
     };
-    let sightings = most_telling(machine, &scan.sightings);
-    if sightings.is_empty() {
+    let (sightings, weight) = most_telling(machine, &scan.sightings);
+    let is_fatal = matches!(weight, Weight::Vague | Weight::Telling);
+    let has_failed = shows(Symptom::Failed) || shows(Symptom::CmakeFailed);
+    if sightings.is_empty() || weight == Weight::Survived && has_failed {
         let finding = Finding::note(Code::LogUnrecognised, "the log shows no CUDA error that cudafind knows");
         findings.push(finding.row("lines read", scan.lines));
     }
@@ -40,7 +37,6 @@ pub(super) fn explain(machine: &Machine, scan: Scan, mut findings: Vec<Finding>)
     let mut lines_shown = vec![0; of_machine];
     for sighting in sightings {
         let logged = Logged::new(machine, sighting, circumstances);
-        let is_fatal = sighting.signature.weight > Weight::Survived;
         let cause =
             logged.symptom.cause_among(&sighting.subject, &findings[..of_machine]).filter(|_| is_fatal);
         let index = if let Some(index) = cause {
@@ -51,7 +47,11 @@ pub(super) fn explain(machine: &Machine, scan: Scan, mut findings: Vec<Finding>)
             }
             index
         } else {
-            let own = own_finding(&logged).severity(if is_fatal { Severity::Error } else { Severity::Note });
+            let mut own =
+                own_finding(&logged).severity(if is_fatal { Severity::Error } else { Severity::Note });
+            if weight == Weight::Survived && sighting.is_passing() {
+                own = own.row("effect", "the program carried on");
+            }
             // Errors that one command mends are one finding.
             let twin =
                 findings[of_machine..].iter().position(|twin| twin.code == own.code && twin.cure == own.cure);
@@ -81,43 +81,6 @@ pub(super) fn explain(machine: &Machine, scan: Scan, mut findings: Vec<Finding>)
         findings.extend(own);
     }
     in_order(findings)
-}
-
-/// The errors of the greatest weight, without those that are the project's own or that follow from another.
-fn most_telling<'a>(machine: &Machine, all: &'a [Sighting]) -> Vec<&'a Sighting> {
-    let counts =
-        |sighting: &&Sighting| !is_projects_own_header(machine, sighting) && !is_consequence(sighting, all);
-    let mut sightings: Vec<_> = all.iter().filter(counts).collect();
-    let greatest = sightings.iter().map(|sighting| sighting.signature.weight).max();
-    sightings
-        .retain(|sighting| Some(sighting.signature.weight) == greatest && greatest != Some(Weight::Silent));
-    sightings
-}
-
-/// A header such as `cuda_helpers.h` or `cudnn_frontend.h` is named like one of CUDA's, and is not.
-fn is_projects_own_header(machine: &Machine, sighting: &Sighting) -> bool {
-    let (Subject::File(query) | Subject::Path(query, _)) = &sighting.subject else { return false };
-    let Some(header) = query.file.as_ref().filter(|_| query.kind() == Kind::Include) else { return false };
-    let mut known = query.piece.component.headers.iter().chain(COMMON_HEADERS.split_whitespace());
-    !known.any(|start| header.starts_with(start)) && machine.find(query).is_err()
-}
-
-fn is_consequence(sighting: &Sighting, all: &[Sighting]) -> bool {
-    let follows = |cause: &Sighting| match (cause.signature.symptom, sighting.signature.symptom) {
-        // After a library that it could not find, a linker lists each symbol that it wanted from it.
-        (Symptom::FileMissing, Symptom::NotLinked) => cause.subject.piece() == sighting.subject.piece(),
-        (Symptom::LinkedWithoutDriver, Symptom::NotLinked) => sighting.subject.piece() == Some(known::DRIVER),
-        // A framework says why its kernels will not run, and then one does not.
-        (Symptom::PackageLacksGpu, Symptom::NoKernelImage) => true,
-        // Without a driver the runtime reports one that is too old, and no GPU.
-        (Symptom::NoDriver | Symptom::StubLoaded, Symptom::DriverTooOld | Symptom::NoGpu) => true,
-        (
-            Symptom::NvccAstray | Symptom::CmakeTooOld | Symptom::PathGone | Symptom::BadVariable,
-            Symptom::NoToolkit,
-        ) => true,
-        _ => false,
-    };
-    all.iter().filter(|cause| cause.signature.weight >= sighting.signature.weight).any(follows)
 }
 
 /// A library that the loader missed is looked for again, by the checks that the machine's own libraries get.

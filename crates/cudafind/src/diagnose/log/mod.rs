@@ -1,7 +1,8 @@
 //! Recognising CUDA's errors in the log of a build or a run, and explaining them with this machine's facts.
 //!
-//! `scan` finds the lines that fit a row of `signatures`, each of which stands for a typed `symptom`. `explain` looks
-//! for its cause among the machine's findings. Where there is none, it is a `problem` of its own, with a `cure`.
+//! `scan` finds the lines that fit a row of `signatures`, each of which stands for a typed `symptom`. `weighing` keeps
+//! those that say why the run failed, and `explain` looks for the cause of each among the machine's findings. Where
+//! there is none, it is a `problem` of its own, with a `cure`.
 
 mod cmake;
 mod cure;
@@ -12,9 +13,14 @@ mod pattern;
 mod phrases;
 mod problem;
 mod scan;
+mod sentence;
 mod signatures;
 mod subject;
 mod symptom;
+mod tone;
+mod weighing;
+
+pub(super) use cure::OR_RUN_UNDER;
 
 use crate::host::input;
 use crate::{Error, Finding, Machine};

@@ -5,7 +5,8 @@ use super::phrases::Phrases;
 use super::signatures::{self, Signature};
 use super::subject::{Expected, Subject};
 use super::symptom::Symptom;
-use super::{decoration, languages};
+use super::tone::{self, Tone};
+use super::{decoration, languages, sentence};
 use memchr::{memchr_iter, memchr2, memrchr2};
 use std::collections::{BTreeSet, HashSet};
 use std::io::{self, Read};
@@ -29,6 +30,19 @@ pub(super) struct Sighting {
     pub word: String,
     pub line: String,
     pub number: u64,
+    pub tone: Tone,
+}
+
+impl Sighting {
+    /// Whether the program may have carried on after it.
+    pub fn is_passing(&self) -> bool {
+        match self.tone {
+            Tone::Warning => true,
+            Tone::Error => false,
+            Tone::Status if self.signature.symptom == Symptom::NoToolkit => true,
+            _ => self.signature.is_passing,
+        }
+    }
 }
 
 #[derive(Default)]
@@ -68,11 +82,14 @@ static PATTERNS: LazyLock<Vec<(usize, Pattern)>> = LazyLock::new(|| {
     signatures::all().enumerate().flat_map(of).collect()
 });
 
-/// The needle of each pattern, and after those the phrases of other languages.
-static NEEDLES: LazyLock<Phrases> = LazyLock::new(|| {
-    let needles = PATTERNS.iter().map(|(_, pattern)| pattern.needle());
-    Phrases::new(needles.chain(languages::phrases().map(|(foreign, _)| foreign)))
-});
+/// The needle of each pattern, then those of sentences, and last the phrases of other languages.
+fn needles() -> impl Iterator<Item = &'static str> {
+    let english =
+        PATTERNS.iter().map(|(_, pattern)| pattern.needle()).chain(sentence::NEEDLES.iter().copied());
+    english.chain(languages::phrases().map(|(foreign, _)| foreign))
+}
+
+static NEEDLES: LazyLock<Phrases> = LazyLock::new(|| Phrases::new(needles()));
 
 fn needles_in(text: &str) -> BTreeSet<usize> {
     NEEDLES.find_in(text.as_bytes()).map(|(needle, _)| needle).collect()
@@ -81,8 +98,8 @@ fn needles_in(text: &str) -> BTreeSet<usize> {
 struct Scanner {
     /// Lines that have been read. A failing build repeats itself.
     seen: HashSet<Vec<u8>>,
-    /// For each signature, the subjects that it has been seen about.
-    subjects: Vec<Vec<Subject>>,
+    /// For each signature, the subjects that it has been seen about, and whether that was in passing.
+    subjects: Vec<Vec<(Subject, bool)>>,
     scan: Scan,
 }
 
@@ -95,7 +112,11 @@ impl Scanner {
     fn wants(&self, index: usize) -> bool {
         let signature = SIGNATURES[index];
         let most = if signature.expected == Expected::Nothing { 1 } else { MAX_SUBJECTS };
-        signature.symptom != Symptom::Harmless && self.subjects[index].len() < most
+        signature.symptom != Symptom::Harmless && self.count(index, false) < most
+    }
+
+    fn count(&self, index: usize, in_passing: bool) -> usize {
+        self.subjects[index].iter().filter(|(_, was_passing)| *was_passing == in_passing).count()
     }
 
     /// Reads the lines with a needle that starts between `from` and `until`. Returns where the next search starts.
@@ -115,7 +136,7 @@ impl Scanner {
             let first = memrchr2(b'\n', b'\r', &text[before..start]).map_or(before, |at| before + at + 1);
             let last = memchr2(b'\n', b'\r', &text[end..after]).map(|at| end + at);
             self.count_lines(&text[counted..start]);
-            self.read_line(&text[first..last.unwrap_or(after)], &text[before..after]);
+            self.read_line(&text[first..last.unwrap_or(after)], &text[before..first], &text[before..after]);
             (from, counted) = (last.unwrap_or(end), start);
         }
         let next = from.max(until);
@@ -128,42 +149,68 @@ impl Scanner {
     }
 
     /// The first signature in the table that fits the line explains it. `passage` is the line with its neighbours.
-    fn read_line(&mut self, bytes: &[u8], passage: &[u8]) {
+    fn read_line(&mut self, bytes: &[u8], earlier: &[u8], passage: &[u8]) {
         if self.seen.contains(bytes) {
             return;
         }
         let line = String::from_utf8_lossy(bytes);
         let (mut english, mut needles) = (line.clone(), needles_in(&line));
-        if needles.last().is_some_and(|last| *last >= PATTERNS.len()) {
+        if needles.last().is_some_and(|last| *last >= PATTERNS.len() + sentence::NEEDLES.len()) {
             english = languages::in_english(&line).into();
             needles = needles_in(&english);
         }
+        let english = tone::without_advice(&english);
         let patterns = needles.iter().filter_map(|needle| PATTERNS.get(*needle));
         let is_wrapped = patterns.clone().any(|(index, _)| SIGNATURES[*index].is_wrapped);
         if !is_wrapped && self.seen.len() < MAX_SEEN {
             self.seen.insert(bytes.to_vec());
         }
         let unwrapped = if is_wrapped { on_one_line(passage) } else { String::new() };
-        for (index, pattern) in patterns {
+        let fit = |(index, pattern): &(usize, Pattern)| {
             let signature = SIGNATURES[*index];
-            let Some(capture) = pattern.capture(if signature.is_wrapped { &unwrapped } else { &english })
-            else {
-                continue;
-            };
-            let Some(subject) = signature.expected.read(&capture) else { continue };
-            if self.wants(*index) && !self.subjects[*index].contains(&subject) {
-                self.subjects[*index].push(subject.clone());
-                let (word, line) = (capture.word.to_owned(), line.trim().to_owned());
-                self.scan.sightings.push(Sighting {
-                    signature,
-                    subject,
-                    word,
-                    line,
-                    number: self.scan.lines + 1,
-                });
-            }
+            let capture = pattern.capture(if signature.is_wrapped { &unwrapped } else { english })?;
+            Some((*index, signature.expected.read(&capture)?, capture.word.to_owned()))
+        };
+        let said = || {
+            needles.last().filter(|last| **last >= PATTERNS.len())?;
+            let sentence = sentence::read(english)?;
+            let index = SIGNATURES.iter().position(|signature| {
+                matches!(signature.expected, Expected::Sentence(topics, complaints)
+                    if topics.contains(&sentence.topic) && complaints.contains(&sentence.complaint))
+            })?;
+            Some((index, sentence.subject, sentence.word))
+        };
+        let by_pattern = patterns.clone().find_map(fit);
+        let by_sentence =
+            by_pattern.as_ref().is_none_or(|(index, ..)| SIGNATURES[*index].symptom.is_about_the_log());
+        let Some((index, subject, word)) = by_sentence.then(said).flatten().or(by_pattern) else { return };
+        if self.wants(index) {
+            let tone = tone::of(&line, &String::from_utf8_lossy(earlier));
+            let (line, number) = (line.trim().to_owned(), self.scan.lines + 1);
+            self.record(index, Sighting { signature: SIGNATURES[index], subject, word, line, number, tone });
+        }
+    }
+
+    fn record(&mut self, index: usize, sighting: Sighting) {
+        let is_passing = sighting.is_passing() && !sighting.signature.symptom.is_about_the_log();
+        let seen = (sighting.subject.clone(), is_passing);
+        let is_no_report = sighting.tone == Tone::Quoted
+            || sighting.tone == Tone::Warning && sighting.signature.symptom.is_other_failure();
+        if is_no_report
+            || self.subjects[index].contains(&seen)
+            || self.count(index, is_passing) >= MAX_SUBJECTS
+        {
             return;
         }
+        if is_passing {
+            // What counts is a failure after it, whatever came before.
+            let failures = self.subjects.iter_mut().zip(&*SIGNATURES);
+            failures
+                .filter(|(_, signature)| signature.symptom.is_other_failure())
+                .for_each(|(seen, _)| seen.clear());
+        }
+        self.subjects[index].push(seen);
+        self.scan.sightings.push(sighting);
     }
 }
 
@@ -178,9 +225,7 @@ mod tests {
 
     #[test]
     fn every_needle_is_long_enough() {
-        let needles = PATTERNS.iter().map(|(_, pattern)| pattern.needle());
-        let needles = needles.chain(languages::phrases().map(|(foreign, _)| foreign));
-        assert_eq!(Vec::from_iter(needles.filter(|needle| needle.len() < SHORTEST)), [""; 0]);
+        assert_eq!(Vec::from_iter(needles().filter(|needle| needle.len() < SHORTEST)), [""; 0]);
     }
 
     #[test]
@@ -188,8 +233,11 @@ mod tests {
         let is_lost = |(index, pattern): &&(usize, Pattern)| {
             let signature = SIGNATURES[*index];
             let subject = match signature.expected {
-                Expected::Nothing => "",
+                Expected::Nothing | Expected::Sentence(..) => "",
+                Expected::Identifier => "CUSPARSE_CSRMV_ALG1",
+                Expected::BasicIdentifier => "cudaMalloc",
                 Expected::File => "cublas",
+                Expected::FileName => "cublas_v2.h",
                 Expected::Path => "/opt/cuda/lib64/libcublas.so",
                 Expected::Library => "libcublas.so.12",
                 Expected::Symbol => "cublasCreate_v2",

@@ -2,6 +2,7 @@
 
 mod building;
 mod running;
+mod sentences;
 
 use super::subject::Expected;
 use super::symptom::Symptom;
@@ -16,6 +17,8 @@ pub(super) struct Signature {
     pub weight: Weight,
     /// Whether the message runs over several lines, as CMake's do. It is matched with its line breaks as spaces.
     pub is_wrapped: bool,
+    /// Whether programs also say it and carry on, so that it is a warning unless the line calls it an error.
+    pub is_passing: bool,
 }
 
 /// How much a line tells. Only the most telling kind that a log holds is reported.
@@ -27,6 +30,8 @@ pub(super) enum Weight {
     Survived,
     /// Something failed, and the line does not say what.
     Vague,
+    /// The program's own fault. It accounts for the vague errors around it, and is a note.
+    Own,
     Telling,
 }
 
@@ -36,8 +41,9 @@ const fn sign(symptom: Symptom, meaning: &'static str, patterns: &'static [&'sta
         symptom,
         meaning,
         expected: Expected::Nothing,
-        weight: Weight::Telling,
+        weight: if matches!(symptom, Symptom::ProgramFault) { Weight::Own } else { Weight::Telling },
         is_wrapped: false,
+        is_passing: false,
     }
 }
 
@@ -58,6 +64,10 @@ impl Signature {
         self.weight(Weight::Survived)
     }
 
+    const fn passing(self) -> Self {
+        Self { is_passing: true, ..self }
+    }
+
     const fn wrapped(self) -> Self {
         Self { is_wrapped: true, ..self }
     }
@@ -71,6 +81,11 @@ static HARMLESS: &[Signature] = &[
         "skipping incompatible", "cannot be preloaded*ignored",
         // TensorFlow looks for TensorRT at every start, and works without it.
         "Could not load dynamic library*libnvinfer", "Could not load dynamic library*nvinfer*.dll",
+        "TF-TRT Warning", "Cannot dlopen some TensorRT libraries",
+        // DeepSpeed tries at every start whether it could link these.
+        "compiler_compat/ld: cannot find -lcufile", "undefined reference to*cuFileDriverOpen",
+        // bitsandbytes says so of each place that it looks in.
+        "did not contain*libcudart.so", "libcudart.so*not found in any environmental path",
         // It is said of every framework that the program might have used.
         "No CUDA runtime is found, using CUDA_HOME",
         // A program that falls back on something else says what it did not find as a note.
@@ -79,13 +94,21 @@ static HARMLESS: &[Signature] = &[
     ]).weight(Weight::Silent),
 ];
 
-/// Lines that say which tool wrote the log.
+/// Lines that say which tool wrote the log, or that it failed for a reason that no other signature knows.
 #[rustfmt::skip]
 static TOOLS: &[Signature] = &[
-    sign(Symptom::MadeByCmake, "", &["CMake Error", "CMakeFiles/", "CMakeFiles\\"]).weight(Weight::Silent),
+    sign(Symptom::CmakeFailed, "", &["CMake Error"]).weight(Weight::Silent),
+    sign(Symptom::Failed, "", &[
+        "Traceback (most recent call last)", "TypeError: ", "ValueError: ", "KeyError: ", "IndexError: ", "NameError: ", "AttributeError: ",
+        "ImportError: ", "NotFoundError: ", "RuntimeError: ", "AssertionError", "SyntaxError: ", "OSError: ", ": error: ", ": fatal error", ": error C",
+        "undefined reference to", "ld: cannot find", "panicked at", "Segmentation fault", "terminate called", "Exception in thread",
+    ]).weight(Weight::Silent),
+    sign(Symptom::MadeByCmake, "", &["CMakeFiles/", "CMakeFiles\\"]).weight(Weight::Silent),
     sign(Symptom::MadeUnderCudafind, "", &["cudafind/views/", "cudafind\\views\\"]).weight(Weight::Silent),
 ];
 
 pub(super) fn all() -> impl Iterator<Item = &'static Signature> {
-    [HARMLESS, building::EXACT, running::SIGNATURES, building::GENERAL, TOOLS].into_iter().flatten()
+    [HARMLESS, building::EXACT, running::SIGNATURES, building::GENERAL, sentences::SIGNATURES, TOOLS]
+        .into_iter()
+        .flatten()
 }

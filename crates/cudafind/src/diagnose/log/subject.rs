@@ -1,6 +1,7 @@
 //! The file, symbol, architecture or release that an error is about. An error about anything else is not CUDA's.
 
 use super::pattern::Capture;
+use super::sentence::{Complaint, Topic};
 use crate::catalog::{Kind, Piece, Query, Tie};
 use crate::programs::names::{cuda_library, owner_of};
 use crate::{Arch, Release};
@@ -11,13 +12,21 @@ pub(super) enum Expected {
     Nothing,
     /// A header, a tool, an archive, a linker's `-l` name, or CMake's variable for one.
     File,
+    /// The same, where the word is plainly a file's name and not a word of a sentence.
+    FileName,
     /// A file of a toolkit, by its absolute path.
     Path,
     /// A shared library, as the loader asks for it.
     Library,
     Symbol,
+    /// A name of CUDA's headers that only some releases have.
+    Identifier,
+    /// One that every release has.
+    BasicIdentifier,
     Arch,
     Release,
+    /// The signature has no patterns, and fits a sentence that makes one of these complaints about one of these topics.
+    Sentence(&'static [Topic], &'static [Complaint]),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -38,11 +47,16 @@ impl Expected {
         match self {
             Self::Nothing => Some(Subject::Nothing),
             Self::File => path(word).or_else(|| file(word).map(Subject::File)),
+            Self::FileName if word.contains(['.', '_', '/']) => Self::File.read(&Capture { word, gap }),
+            Self::FileName => None,
             Self::Path => path(word).or_else(|| path(gap.trim_matches([' ', '"', '\'']))),
             Self::Library => library(base_name(word)),
             // CUDA's interfaces are C. A name with parameters is the project's own, whatever it starts with.
             Self::Symbol if gap.contains(&format!("{word}(")) || word.contains("::") => None,
             Self::Symbol => Some(Subject::Symbol(owner_of(word)?, (*word).to_owned())),
+            Self::Identifier => is_of_some_releases(word).then_some(Subject::Nothing),
+            Self::BasicIdentifier => is_basic(word).then_some(Subject::Nothing),
+            Self::Sentence(..) => None,
             // Old projects still name architectures from before those that `--gpu` takes.
             Self::Arch => word
                 .parse()
@@ -111,6 +125,38 @@ fn library(name: &str) -> Option<Subject> {
     // Some programs name only the stem that they searched for.
     let query = in_catalog(name.trim_end_matches(".dll")).filter(|query| query.kind() == Kind::Shared)?;
     Some(Subject::File(query))
+}
+
+/// The shared library or the component that a word of a sentence names.
+pub(super) fn named(word: &str) -> Option<Subject> {
+    let name = base_name(word);
+    let library = cuda_library(name).map(|library| Subject::Library(library.piece, name.to_owned()));
+    library.or_else(|| in_catalog(name).map(Subject::File))
+}
+
+fn is_basic(name: &str) -> bool {
+    const NAMES: &str = "cudaMalloc cudaFree cudaMemcpy cudaError_t cudaSuccess cudaStream_t cudaDeviceSynchronize CUresult \
+        CUDA_SUCCESS threadIdx blockIdx __syncthreads cublasHandle_t cudnnHandle_t cusparseHandle_t cufftHandle curandState ncclComm_t";
+    NAMES.split_whitespace().any(|basic| basic == name)
+}
+
+/// Projects give their own functions and macros CUDA's prefixes too, so of the runtime only these families count.
+fn is_of_some_releases(name: &str) -> bool {
+    const STARTS: &str = "cublas CUBLAS_ cudnn CUDNN_ cusparse CUSPARSE_ cusolver CUSOLVER_ cufft CUFFT_ curand CURAND_ nccl \
+        nvml NVML_ nvrtc NVRTC_ nppi nppGet nvjpeg NVJPEG_ cupti CUpti CUPTI_ CU_ CUDA_R_ CUDA_C_ CUDA_ERROR_ CUtensorMap CUmem CUgraph \
+        CUlaunch cuMem cuTensorMap cuGraph cuStream cuLaunch cuCtx cuDevice cudaGraph cudaMemPool cudaMemLocation cudaMemAlloc \
+        cudaMemRange cudaDevAttr cudaError cudaStreamCapture cudaStreamGetCapture cudaStreamAttr cudaStreamUpdate cudaLaunch cudaFuncAttribute \
+        cudaGetDriverEntry cudaDriverEntry cudaThread cudaFreeAsync cudaUserObject cudaAccessProp cudaGridDependency cudaTriggerProgrammatic \
+        cudaOccupancy cudaExternal cudaEventRecordWith __nv_ __cvta_ __syncwarp __activemask __shfl_sync __shfl_up_sync __shfl_down_sync \
+        __shfl_xor_sync __any_sync __all_sync __ballot_sync __grid_constant__";
+    const OWN: [&str; 7] = ["check", "chk", "safe", "call", "assert", "try", "wrap"];
+    let lower = name.to_ascii_lowercase();
+    // `cudnn_forward` is a project's; the libraries write `cudnnForward`.
+    let is_start = |start: &str| {
+        name.strip_prefix(start).is_some_and(|rest| start.starts_with('_') || !rest.starts_with('_'))
+    };
+    STARTS.split_whitespace().any(is_start)
+        && !OWN.iter().any(|own| lower.contains(own) && !lower.contains("entry"))
 }
 
 /// A release as it is written, or as the number in `CUDA_VERSION`.

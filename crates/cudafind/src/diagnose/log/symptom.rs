@@ -15,6 +15,8 @@ pub(super) enum Symptom {
     NeedsRelease(&'static str),
     /// The project refuses releases before the subject.
     NeedsAtLeast,
+    /// The project was written for a release that the log does not name.
+    OtherRelease,
     CudarcTooOld,
     /// One of these pieces is not of nvcc's release.
     MixedToolkit(&'static [Piece]),
@@ -45,6 +47,8 @@ pub(super) enum Symptom {
     PackagesApart,
     PackageLacksGpu,
     NoKernelImage,
+    /// The program checked the GPU itself, and refused it.
+    GpuRefused,
     NvrtcLacksGpu,
     PtxTooNew,
 
@@ -74,7 +78,11 @@ pub(super) enum Symptom {
 
     /// The fault is in the program or its project, and CUDA's set-up has no part in it.
     ProgramFault,
+    /// A name that every release has is undeclared, so the source lacks an `#include`.
+    HeaderLeftOut,
     Harmless,
+    Failed,
+    CmakeFailed,
     MadeByCmake,
     MadeUnderCudafind,
 }
@@ -87,6 +95,7 @@ impl Symptom {
             Self::ClangTooOld
             | Self::NeedsRelease(_)
             | Self::NeedsAtLeast
+            | Self::OtherRelease
             | Self::CudarcTooOld
             | Self::MixedToolkit(_)
             | Self::ToolkitNotTorchs => Code::VersionSkew,
@@ -109,7 +118,7 @@ impl Symptom {
             Self::CompilerTestFailed | Self::CmakeTooOld => Code::CompileFailed,
             Self::CpuBuild(_) | Self::BuiltWithoutCuda => Code::CpuOnly,
             Self::PackagesApart => Code::PackageConflict,
-            Self::PackageLacksGpu | Self::NoKernelImage => Code::NoKernelImage,
+            Self::PackageLacksGpu | Self::NoKernelImage | Self::GpuRefused => Code::NoKernelImage,
             Self::PtxTooNew => Code::PtxTooNew,
             Self::StubLoaded => Code::StubAtRuntime,
             Self::DriverHalvesDiffer | Self::CompatRefused => Code::DriverMismatch,
@@ -126,10 +135,24 @@ impl Symptom {
             Self::LibraryMissing | Self::LoadFailed(_) => Code::LibraryMissing,
             Self::LibraryDamaged => Code::DamagedFile,
             Self::WrongCopy(_) | Self::LibraryTooOld => Code::LibraryShadowed,
-            Self::ProgramFault | Self::Harmless | Self::MadeByCmake | Self::MadeUnderCudafind => {
-                Code::LogUnrecognised
-            }
+            Self::ProgramFault
+            | Self::HeaderLeftOut
+            | Self::Failed
+            | Self::CmakeFailed
+            | Self::Harmless
+            | Self::MadeByCmake
+            | Self::MadeUnderCudafind => Code::LogUnrecognised,
         }
+    }
+
+    /// Whether it is a failure that CUDA's set-up may have no part in.
+    pub fn is_other_failure(self) -> bool {
+        matches!(self, Self::Failed | Self::CmakeFailed)
+    }
+
+    /// Whether it only says how the log was made, or that it ends badly.
+    pub fn is_about_the_log(self) -> bool {
+        self.is_other_failure() || matches!(self, Self::MadeByCmake | Self::MadeUnderCudafind)
     }
 
     /// The kinds of finding that would produce it, the likeliest first.
@@ -155,7 +178,7 @@ impl Symptom {
             }
             Self::CpuBuild(_) | Self::BuiltWithoutCuda => &[CpuOnly, PackageConflict],
             Self::PackagesApart => &[PackageConflict, CpuOnly],
-            Self::PackageLacksGpu | Self::NoKernelImage => &[NoKernelImage],
+            Self::PackageLacksGpu | Self::NoKernelImage | Self::GpuRefused => &[NoKernelImage],
             Self::PtxTooNew => &[PtxTooNew, DriverTooOld],
             Self::StubLoaded => &[StubAtRuntime],
             Self::DriverHalvesDiffer | Self::CompatRefused => &[DriverMismatch],

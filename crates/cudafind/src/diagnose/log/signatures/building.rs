@@ -1,12 +1,18 @@
 //! What compilers, linkers and build systems print.
 
-use super::Expected::{Arch, File, Path, Release, Symbol};
+use super::Expected::{Arch, BasicIdentifier, File, FileName, Identifier, Path, Release, Symbol};
 use super::Symptom::*;
 use super::{Signature, sign};
 use crate::catalog::known;
 use crate::finding::Code;
 
 const NOT_LINKED: &str = "the linker was given no library that has {}, or one older than the headers";
+
+#[rustfmt::skip]
+const UNDECLARED: &[&str] = &[
+    "identifier {} is undefined", "{} was not declared in this scope", "use of undeclared identifier {}", "{} undeclared (first use",
+    "{} does not name a type", "{} has not been declared", "unknown type name {}", "error C2065: {}", "error C3861: {}",
+];
 
 #[rustfmt::skip]
 pub(super) static EXACT: &[Signature] = &[
@@ -17,6 +23,8 @@ pub(super) static EXACT: &[Signature] = &[
         "STL1002: Unexpected compiler version", "of the host compiler (*) is not supported",
         "Host compiler targets unsupported OS", "libc++ is not supported on x86 system",
         "cl.exe in PATH*is different than one specified with -ccbin",
+        "'cudafe++' died with status 0xC0000005", "STL1001: Unexpected compiler version", "unsupported pgc++ configuration",
+        "unsupported ICC configuration", "nvcc cannot find a supported version of Microsoft Visual Studio", "nvcc fatal*cl version",
     ]),
     sign(HostCompilerRefused, "the host compiler's own headers are too new for nvcc to read", &[
         "error: user-defined literal operator not found", "error: identifier \"_Float32\" is undefined",
@@ -25,6 +33,11 @@ pub(super) static EXACT: &[Signature] = &[
         "std_function.h*parameter packs not expanded with", "error: attribute \"__malloc__\" does not take arguments",
         "type_traits(*error: identifier \"__is_*is undefined", "type_traits(*error: type name is not allowed",
         "identifier \"__type_pack_element\" is undefined", "identifier \"__float128\" is undefined",
+        "floatn*.h(*): error: invalid ", "/include/c++/*): error: identifier \"__", "/include/c++/*): error: identifier \"char8_t\"",
+        "/include/c++/*): error: type name is not allowed", "include/c++/*): error: expected a", "intrin.h(*): error",
+        "identifier \"__builtin_*is undefined", "identifier \"__Float32x4_t\" is undefined", "identifier \"__SVFloat32_t\" is undefined",
+        "identifier \"__Int8x8_t\" is undefined", "identifier \"_Float16\" is undefined", "identifier \"__ieee128\" is undefined",
+        "math_functions.h(*cannot overload functions", "\\MSVC\\*\\include\\*): error: expected a", "yvals_core.h*error",
     ]),
     sign(HostCompilerMissing, "nvcc could not run the host compiler", &[
         "Failed to preprocess host compiler properties", "Cannot find compiler 'cl.exe' in PATH",
@@ -33,6 +46,7 @@ pub(super) static EXACT: &[Signature] = &[
     ]),
     sign(HostCompilerMissing, "the host compiler has no C++ front end", &[
         "cannot execute*cc1plus", "error trying to exec*cc1plus",
+        "nvcc fatal*Host compiler*not found",
     ]).vague(),
     sign(GlibcClash, "glibc and the toolkit declare a math function differently, whatever the compiler", &[
         "exception specification is incompatible*cospi", "exception specification is incompatible*sinpi",
@@ -52,10 +66,14 @@ pub(super) static EXACT: &[Signature] = &[
         "cudaDeviceProp*no member*deviceOverlap", "cudaDeviceProp*no member*kernelExecTimeoutEnabled",
         "too few arguments*cuCtxCreate_v4", "namespace \"cub\" has no member \"Sum\"", "namespace \"cub\" has no member \"Max\"",
         "namespace \"cub\" has no member \"TransformInputIterator\"", "namespace \"cub\" has no member \"CountingInputIterator\"",
+        "cudaDeviceProp*no member*cooperativeMultiDeviceLaunch", "cudaDeviceProp*no member*singleToDoublePrecisionPerfRatio",
+        "int*to*cudaMemLocation", "CUB requires at least C++17", "Thrust requires at least C++17", "libcu++ requires at least C++ 17",
+        "identifier \"cudaThread*is undefined", "cudaThread*was not declared in this", "error*CUFFT_INCOMPLETE_PARAMETER_LIST", "error*CUFFT_PARSE_ERROR",
     ]),
     sign(NeedsRelease(">=11"), "the build uses a feature that came with CUDA 11", &[
         "Value 'c++17' is not defined for option 'std'", "Unknown option*generate-dependencies-with-compile",
         "requires the language dialect \"CUDA17\"",
+        "Value 'c++14' is not defined for option 'std'", "cuda_bf16.h: No such file",
     ]),
     sign(NeedsRelease(">=11.2"), "the build uses a feature that came with CUDA 11.2", &[
         "nvcc fatal*Unknown option*-threads", "identifier \"cudaMallocAsync\" is undefined",
@@ -79,6 +97,20 @@ pub(super) static EXACT: &[Signature] = &[
     sign(CudarcTooOld, "the cudarc crate in Cargo.lock is older than CUDA {}, and refuses it", &[
         "Unsupported cuda toolkit version: {}",
     ]).about(Release),
+
+    sign(HeaderLeftOut, "{} is not declared: the source lacks an #include, or is not compiled by nvcc", UNDECLARED)
+        .about(BasicIdentifier).weight(super::Weight::Own),
+    sign(OtherRelease, "the headers have no {}, so the code is for another release of them", UNDECLARED).about(Identifier).vague(),
+    sign(OtherRelease, "the code uses an interface that this release does not have", &[
+        "error*namespace \"thrust\" has no member \"unary_function", "error*namespace \"thrust\" has no member \"binary_function",
+        "namespace \"cub\" has no member", "namespace \"cuda::std\" has no member", "namespace \"cooperative_groups\" has no member",
+        "cudaDeviceProp*has no member", "cudaPointerAttributes*has no member", "Instruction*without '.sync' is not supported",
+        "requires PTX ISA .version", "too few arguments to function*cudnn", "too many arguments to function*cudnn",
+        "nvinfer1::*has no member named",
+    ]).vague(),
+    sign(ProgramFault, "the code uses an instruction that one of the build's architectures lacks", &[
+        "requires .target sm_", "CUDA atomics are only supported for sm_", "CUDA synchronization primitives are only supported for sm_",
+    ]),
 
     // Pieces of different releases.
     sign(PtxTooNew, "the driver cannot compile PTX from a newer toolkit (error 222)", &["application ptx input*Unsupported .version"]),
@@ -109,6 +141,7 @@ pub(super) static EXACT: &[Signature] = &[
     sign(ToolkitNotTorchs, "the toolkit is not of the CUDA release that PyTorch was built with", &[
         "The detected CUDA version (*) mismatches", "does not match the version torch was compiled with",
         "Cuda extensions are being compiled with a version of Cuda that does",
+        "Installed CUDA version*does not match", "CUDAMismatchException",
     ]),
 
     // GPUs.
@@ -126,6 +159,8 @@ pub(super) static EXACT: &[Signature] = &[
         "CUDA_ARCHITECTURES is set to \"native\", but no", "CUDA_ARCHITECTURES is empty for target",
         "CMAKE_CUDA_ARCHITECTURES must be non-empty", "arch_list[-1] += '+PTX'", "Unsupported gpu architecture 'compute_'",
         "Unsupported gpu architecture 'compute_native'",
+        "CMAKE_CUDA_ARCHITECTURES must be valid if set", "Failed to run `nvidia-smi`",
+        "`nvidia-smi` failed. Ensure that you have CUDA installed",
     ]),
 
     // nvcc away from its install.
@@ -133,6 +168,7 @@ pub(super) static EXACT: &[Signature] = &[
         "cicc: not found", "cicc: command not found", "cicc: No such file", "cudafe++: not found",
         "cudafe++: command not found", "ptxas: not found", "ptxas: command not found", "fatbinary: not found",
         "fatbinary: command not found", "Failed to extract nvcc implicit link line",
+        "Couldn't find CUDA library root", "'cicc' is not recognized", "nvcc fatal*Path to libdevice library not specified",
     ]),
     sign(NvccAstray, "the HPC SDK's launcher picked a release that the SDK does not have", &[
         "was not installed with this HPC SDK", "A CUDA toolkit matching the current driver version",
@@ -172,7 +208,7 @@ pub(super) static EXACT: &[Signature] = &[
     ]),
     sign(ProgramFault, "the project compiles relocatable device code, and leaves out the step that links it (nvcc -dlink)", &[
         "undefined reference to*__cudaRegisterLinkedBinary", "unresolved external symbol __cudaRegisterLinkedBinary",
-    ]).survived(),
+    ]),
     sign(CmakeTooOld, "this CMake is older than 3.8, and does not know CUDA as a language", &[
         "Could not find cmake module file: CMakeDetermineCUDACompiler",
     ]),
@@ -216,7 +252,8 @@ pub(super) static GENERAL: &[Signature] = &[
 
     sign(ProgramFault, "the project's own copy of CUTLASS is missing, as when its submodules are not checked out", &[
         "error*cutlass/*: No such file", "error*cute/*: No such file", "error*cudnn_frontend*: No such file",
-    ]).survived(),
+        "Cannot open include file*cutlass/",
+    ]),
     sign(WrongProcessor, "{} is for another processor", &[
         "{}: wrong ELF class", "{}: error adding symbols: file in wrong format", "{}: cannot execute binary file",
         "{}: Exec format error", "Exec format error: {}",
@@ -231,6 +268,7 @@ pub(super) static GENERAL: &[Signature] = &[
         "could not find native static library {}", "Couldn't find requested CUDA module {}", "Could NOT find {} ",
         "missing: {}", "CUDA_{}_LIBRARY-NOTFOUND", "CUDA_{}_LIBRARY (ADVANCED)", "    CUDA::{}", "target \"CUDA::{}\"",
         "{}, needed by*not found", "Could not find any {} matching version",
+        "cannot stat {}", "library not found for {}",
     ]).about(File),
     sign(FileMissing, "CMake left {} without a value", &[
         "they are set to NOTFOUND.*in the CMake files: {}",
@@ -247,10 +285,12 @@ pub(super) static GENERAL: &[Signature] = &[
         "The nvcc binary could not be located", "'nvcc' is not recognized as", "Failed to auto-detect CUDA root directory",
         "Your installed Caffe2 version uses CUDA but I cannot find", "command not found: nvcc", "Command 'nvcc' not found",
         "nvcc not in path", "nvcc not found", "CUDA compiler not found", "Permission denied: 'nvcc'",
+        "Cannot find CUDA_HOME", "CUDA_TOOLKIT_ROOT_DIR-NOTFOUND",
+        "Unable to find cuda_runtime.h in", "Dependency \"cuda\" not found",
     ]),
 
     sign(FileMissing, "a tool did not find {}", &["{} not found", "Could not find {}", "Unable to find {}", "Failed to find {}", "Couldn't find {}"])
-        .about(File).vague(),
+        .about(FileName).vague().passing(),
     sign(CompilerTestFailed, "the build system could not compile its own test of nvcc", &[
         "Compiling the CUDA compiler identification source file", "Compiler nvcc cannot compile programs",
         "Failed to detect a default CUDA architecture", "Failed to find a working CUDA architecture", "The CUDA compiler identification is unknown",

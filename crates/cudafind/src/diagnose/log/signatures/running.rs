@@ -14,38 +14,48 @@ pub(super) static SIGNATURES: &[Signature] = &[
         "Torch not compiled with CUDA enabled", "PyTorch is not linked with support for cuda devices",
         "Cannot initialize CUDA without ATen_cuda library", "module 'torch._C' has no attribute '_cuda_",
         "Distributed package doesn't have NCCL built in", "Torch is not compiled with CUDA",
+        "parse(torch.version.cuda)", "PyTorch was compiled without CUDA",
     ]),
     sign(CpuBuild("jax"), "this JAX has no CUDA plug-in", &[
         "a CUDA-enabled jaxlib is not installed", "Backend 'cuda' is not in the list of known backends",
         "has no attribute 'GpuAllocatorConfig'",
-    ]),
+        "Unknown backend gpu", "Unknown backend cuda", "but no GPU backend was provided",
+    ]).passing(),
     sign(CpuBuild("onnxruntime"), "this ONNX Runtime is a build without CUDA", &[
         "provider 'CUDAExecutionProvider' is not in available provider names",
     ]),
     sign(CpuBuild("bitsandbytes"), "this bitsandbytes has no build for the CUDA in use", &[
         "bitsandbytes was compiled without GPU support", "libbitsandbytes_cpu.so: undefined symbol",
         "Could not find the bitsandbytes CUDA binary", "Required library version not found: libbitsandbytes",
-    ]),
+        "Configured CUDA binary not found",
+    ]).passing(),
     sign(CpuBuild("ctranslate2"), "this CTranslate2 is a build without CUDA", &["CTranslate2 package was not compiled with CUDA support"]),
     sign(BuiltWithoutCuda, "a library was built where it found no toolkit, and so has no CUDA", &[
         "not compiled with GPU support", "not compiled with CUDA", "compiled without CUDA", "compiled without GPU support",
         "Failed to load custom C++ ops. Running on CPU", "implementation for device cuda*not found",
         "wasn't build with CUDA support", "not built with CUDA support", "built without CUDA support",
-    ]),
+        "No CUDA support (", "Device API gpu is not enabled", "Device API cuda is not enabled", "GPU Tree Learner was not enabled",
+        "CUDA Tree Learner was not enabled", "Cannot use GPU in CPU-only Caffe", "you have installed CPU version",
+        "while you are using paddlepaddle cpu version", "module 'faiss' has no attribute 'StandardGpuResources'",
+        "CUDA extension not installed", "not compiled with cuBLAS", "wasn't built with CUDA",
+    ]).passing(),
     sign(ProgramFault, "PyTorch has no form of this operation for the GPU", &[
         "Could not run 'aten::*with arguments from the 'CUDA' backend", "Could not run 'quantized::*with arguments from the 'CUDA' backend",
-    ]).survived(),
+    ]),
     sign(BuiltWithoutCuda, "an extension of PyTorch was built without CUDA", &["Could not run*with arguments from the 'CUDA' backend"]),
     sign(PackagesApart, "pip installed a PyTorch other than the one that an extension requires", &[
         "requires torch==*, but you have torch*which is incompatible",
     ]).vague(),
-    sign(PackagesApart, "two packages were built with different CUDA releases", &["were compiled with different CUDA"]),
+    sign(PackagesApart, "two packages were built with different CUDA releases", &[
+        "were compiled with different CUDA", "has CUDA version*has CUDA version",
+    ]),
     sign(PackagesApart, "an extension was built for another PyTorch", &[
         "operator torchvision::nms does not exist", "Couldn't load custom C++ ops", "xFormers can't load C++/CUDA extensions",
         "undefined symbol: _ZN3c10", "undefined symbol: _ZNK3c10", "undefined symbol: _ZN2at", "undefined symbol: _ZNK2at",
         "undefined symbol: _ZN5torch", "undefined symbol: _ZNK5torch", "undefined symbol: _ZN6caffe2",
         "undefined symbol: _ZTIN2at", "undefined symbol: _ZTIN3c10", "undefined symbol: _ZTVN5torch", "undefined symbol: _ZTIN5torch",
         "libtorch_cuda_cu.so: cannot open shared object file", "libtorch_cuda_cpp.so: cannot open shared object file",
+        "undefined symbol: _ZN4c10d", "undefined symbol: THPVariable",
     ]),
     sign(CpuBuild("torch"), "an extension for CUDA met a PyTorch that is built without it", &[
         "libtorch_cuda.so: cannot open shared object file", "libc10_cuda.so: cannot open shared object file",
@@ -66,15 +76,22 @@ pub(super) static SIGNATURES: &[Signature] = &[
     sign(PackageLacksGpu, "this PyTorch has no code for the GPU", &[
         "is not compatible with the current PyTorch installation", "PyTorch no longer supports this GPU because it is too old",
         "is not compatible with devices with SM <", "Minimum and Maximum cuda capability supported by this version of PyTorch",
+        "which is too old to be supported by the triton GPU compiler", "Minimum cuda capability supported by this",
     ]),
     sign(NoKernelImage, "the program has no code that runs on the GPU (error 209)", &[
         "no kernel image is available", "NoKernelImageForDevice", "CUDA_ERROR_NO_BINARY_FOR_GPU", "NoBinaryForGpu",
         "has no device code compatible with CUDA arch", "was not built with CUDA kernel binaries compatible with compute capability",
+        "no binary for GPU", "compiled without support for the current GPU architecture",
     ]),
     sign(NoKernelImage, "a kernel did not start, as when it was not built for the GPU", &[
         "invalid device function", "InvalidDeviceFunction", "cuda*named symbol not found", "the GPU program failed to execute",
         "CUBLAS_STATUS_ARCH_MISMATCH", "CUDNN_STATUS_ARCH_MISMATCH",
     ]).vague(),
+    sign(GpuRefused, "the program does not support this GPU", &[
+        "only supports Ampere GPUs or newer", "only supported on GPUs with compute capability", "The minimum required Cuda capability is",
+        "No CUDA device with*compute capability", "is not supported for the current GPU", "with at least compute cap", "kernel requires*capability",
+        "Compute Capability is lower than", "CUDA GPU is too old", "Unsupported SM: ", "Target GPU SM*is not supported",
+    ]).passing(),
     sign(NvrtcLacksGpu, "NVRTC does not know this GPU", &["invalid value for --gpu-architecture"]),
     sign(PtxTooNew, "the driver cannot compile PTX from a newer toolkit (error 222)", &[
         "PTX was compiled with an unsupported toolchain", "UnsupportedPtxVersion", "CUDA_ERROR_UNSUPPORTED_PTX_VERSION",
@@ -88,6 +105,7 @@ pub(super) static SIGNATURES: &[Signature] = &[
     sign(NoContainerRuntime, "the container engine has no NVIDIA runtime to give a container the GPU", &[
         "could not select device driver*gpu", "nknown or invalid runtime name: nvidia", "Unknown runtime specified nvidia",
         "unresolvable CDI devices nvidia.com", "nvidia-container-runtime*executable file not found", "nvidia-container-runtime*no such file or directory",
+        "failed to discover GPU vendor from CDI", "no runtime for \"nvidia\" is configured", "nvidia-container-runtime-hook*not found",
     ]),
 
     // The driver.
@@ -111,6 +129,7 @@ pub(super) static SIGNATURES: &[Signature] = &[
     sign(DriverTooOld, "the driver is too old for the program", &[
         "NVIDIA driver on your system is too old", "CallRequiresNewerDriver", "unsatisfied condition: cuda>=",
         "API call is not supported in the installed CUDA driver", "Driver does not support the required nvenc API version",
+        "OPTIX_ERROR_UNSUPPORTED_ABI_VERSION", "optixInit*7801", "minimum required Nvidia driver", "driver*does not support CUDA",
     ]),
     sign(NoDriver, "the program found no NVIDIA driver", &[
         "libcuda.so*: cannot open shared object file", "libnvidia-ml.so*: cannot open shared object file",
@@ -119,7 +138,13 @@ pub(super) static SIGNATURES: &[Signature] = &[
         "NVIDIA Driver was not detected", "couldn't find libnvidia-ml.so library", "nvml error: driver not loaded", "NVMLError_DriverNotLoaded",
         "NVML: Driver Not Loaded", "kernel driver does not appear to be running on this host", "libcuda.so.1 => not found",
         "Could not find cuda drivers on your machine",
+        "/dev/nvidia0 does not exist", "Module nvidia not found", "unable to find libcuda.so", "NVML_ERROR_LIBRARY_NOT_FOUND",
+        "NVML_ERROR_DRIVER_NOT_LOADED",
     ]),
+    sign(NoDriver, "the driver's nvidia-smi is not there", &[
+        "nvidia-smi*No such file", "nvidia-smi: not found", "nvidia-smi: command not found", "No such file or directory: 'nvidia-smi",
+        "nvidia-smi*executable file not found", "'nvidia-smi' is not recognized",
+    ]).vague().passing(),
     sign(NoLdconfig, "Triton looks for the driver with ldconfig, which this system lacks", &["No such file or directory: '/sbin/ldconfig'"]),
     sign(NoFabricManager, "the driver is waiting for the fabric manager (error 802)", &[
         "Error 802:", "CUDA_ERROR_SYSTEM_NOT_READY", "SystemNotReady", "system not yet initialized",
@@ -133,6 +158,7 @@ pub(super) static SIGNATURES: &[Signature] = &[
     sign(NoGpu, "the driver showed the program no GPU (error 100)", &[
         "no CUDA-capable device is detected", "CUDA_ERROR_NO_DEVICE", "cudaErrorNoDevice", "No CUDA GPUs are available",
         "No visible GPU devices", "GPU access blocked by the operating system", "WSL environment detected but no adapters were found",
+        "No devices were found",
     ]),
 
     // The loader.
@@ -153,6 +179,8 @@ pub(super) static SIGNATURES: &[Signature] = &[
         "Unable to dynamically load the {} shared library", "Could not dlopen library {}", "Couldn't open CUDA library {}",
         "error while loading shared libraries: {}", "Cannot find {} in the system", "failed to open {}", "Failed to load {}", "Cannot load {}",
         "Unable to load {}", "Could not load {}", "Failure loading {}",
+        "Missing import: {}", "Library not loaded: {}", "Unable to load DLL {}", "Unable to load shared library {}",
+        "could not satisfy dependency {}", "Failed to dlopen {}",
     ]).about(Library),
 
     sign(LoadFailed(Some(known::NVRTC)), "NVRTC could not load its library of built-in functions", &[
@@ -163,18 +191,23 @@ pub(super) static SIGNATURES: &[Signature] = &[
     sign(ProgramFault, "the program ran out of GPU memory", &[
         "CUDA out of memory", "CUDA error: out of memory", "CUDA_ERROR_OUT_OF_MEMORY", "cudaErrorMemoryAllocation",
         "CUBLAS_STATUS_ALLOC_FAILED", "CUDNN_STATUS_ALLOC_FAILED", "cudaMalloc failed: out of memory",
-    ]).survived(),
+        "OOM when allocating", "RESOURCE_EXHAUSTED: Out of memory", "cuda runtime error (2)", "Out of memory allocating",
+        "Check failed: error == cudaSuccess (2 vs. 0)",
+    ]),
     sign(ProgramFault, "a kernel of the program crashed", &[
         "an illegal memory access was encountered", "device-side assert triggered", "CUDA_ERROR_ILLEGAL_ADDRESS",
         "CUDA error: misaligned address", "invalid configuration argument", "too many resources requested for launch",
-    ]).survived(),
+        "unspecified launch failure", "the launch timed out and was terminated", "an illegal instruction was encountered",
+        "cudaErrorIllegalAddress",
+    ]),
     sign(ProgramFault, "the program used CUDA in a forked process, which has to be spawned", &[
         "Cannot re-initialize CUDA in forked subprocess",
-    ]).survived(),
+    ]),
 
     // These say that something failed, and not what.
     sign(LoadFailed(Some(known::CUDNN)), "cuDNN did not start: it is missing or of another version, or the GPU's memory is full", &[
         "DNN library initialization failed", "cuDNN failed to initialize", "DNN library is not found", "CUDNN_STATUS_NOT_INITIALIZED",
+        "dnn != nullptr", "Could not create cudnn handle", "Failed to get convolution algorithm",
     ]).vague(),
     sign(LoadFailed(None), "a framework could not load one of CUDA's libraries", &[
         "Unable to load CUDA.", "Cannot dlopen some GPU libraries", "CUDNN_STATUS_SUBLIBRARY_LOADING_FAILED",
@@ -182,7 +215,9 @@ pub(super) static SIGNATURES: &[Signature] = &[
         "Failed to create CUDAExecutionProvider", "CUDA_PATH is set but CUDA wasn", "Failed to import CuPy",
         "CUDA Setup failed despite GPU being available", "DLL load failed*cuda", "CUDA SETUP: Setup Failed",
         "cuda*.dll*LoadLibraryEx", "Provider_Cuda*Failed to load shared library",
-    ]).vague(),
+        "CuPy is not correctly installed", "DLL load failed while importing runtime", "CUDA backend did not load",
+        "Error preloading libcu",
+    ]).vague().passing(),
     sign(DriverFailed, "the driver did not start", &[
         "CUDA driver initialization failed", "CUDA unknown error", "Failed to initialize NVML", "Can't initialize NVML",
         "CUDA_ERROR_UNKNOWN", "cudaErrorUnknown", "cuInit: UNKNOWN ERROR", "cudaGetDeviceCount*unknown error", "CudaCheck*unknown error",
@@ -190,10 +225,14 @@ pub(super) static SIGNATURES: &[Signature] = &[
         "cudaErrorInitializationError", "failed call to cuInit", "cuInit(0) failed", "Call to cuInit results in",
         "nvidia-container-cli: initialization error", "cuda driver library init failure", "Unexpected error from cudaGetDeviceCount",
         "Unable to determine the device handle for GPU",
+        "Error at driver init", "CUDA initialization failure with error", "nvidia-container-cli: *error", "cuInit failed",
+        "CUDA_ERROR_NOT_INITIALIZED", "has fallen off the bus",
     ]).vague(),
     sign(CudaUnavailable, "a framework found that it cannot use CUDA, and does not say why", &[
         "but torch.cuda.is_available() is False", "Torch is not able to use GPU", "No GPU/TPU found, falling back to CPU",
         "Unable to initialize backend 'cuda'", "no platforms that are instances of gpu are present",
         "Invalid CUDA 'device=", "No supported gpu backend found", "CUDA is not available",
-    ]).vague(),
+        "Failed to infer device type", "ProcessGroupNCCL is only supported with GPUs", "But your machine only has: []",
+        "assert torch.cuda.is_available()", "torch.cuda.is_available() should be True",
+    ]).vague().passing(),
 ];

@@ -1,0 +1,111 @@
+//! How a line is meant: as an error, as a warning that the program outlives, or not as a report at all.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Tone {
+    /// Source code that a traceback or a compiler shows.
+    Quoted,
+    /// One of CMake's lines of progress.
+    Status,
+    Warning,
+    Plain,
+    Error,
+}
+
+/// What frameworks say while they look for a GPU that they can do without, some of it at the level of an error.
+const START_UP: [&str; 7] = [
+    "failed call to cuinit",
+    "cuda_diagnostics.cc",
+    "dso_loader.cc",
+    "cuda setup:",
+    ":onnxruntime:default",
+    "jax plugin configuration error",
+    "failed to load image python extension",
+];
+
+const ADVICE: [&str; 8] = [
+    "if you get ",
+    "if you see ",
+    "if you encounter ",
+    "if you run into ",
+    "if you are seeing ",
+    "if you're seeing ",
+    "you may see ",
+    "in case of ",
+];
+
+const PRINTERS: [&str; 8] = ["warn", "warning", "print", "printf", "message", ".error", ".info", ".debug"];
+
+/// The line without its advice about errors that may come.
+pub(super) fn without_advice(line: &str) -> &str {
+    let lower = line.to_ascii_lowercase();
+    &line[..ADVICE.iter().filter_map(|advice| lower.find(advice)).min().unwrap_or(line.len())]
+}
+
+/// `earlier` is the text before the line, for a message that is indented under its heading.
+pub(super) fn of(line: &str, earlier: &str) -> Tone {
+    let lower = line.to_ascii_lowercase();
+    if is_source(&lower) {
+        Tone::Quoted
+    } else if START_UP.iter().any(|mark| lower.contains(mark)) {
+        Tone::Warning
+    } else if line.trim_start().starts_with("-- ") {
+        Tone::Status
+    } else {
+        stated(line).or_else(|| stated(heading(line, earlier)?)).unwrap_or(Tone::Plain)
+    }
+}
+
+/// By the first word that gives a level. Cargo relays all that a compiler says as warnings of its own.
+fn stated(line: &str) -> Option<Tone> {
+    let relayed = line.split_once("cargo:warning=").or_else(|| {
+        line.trim_start().strip_prefix("warning: ")?.split_once(": ").filter(|(name, _)| name.contains('@'))
+    });
+    let text = relayed.map_or(line, |(_, text)| text);
+    let words = text.split(|character: char| character.is_whitespace() || ":=[]()<>|!,*".contains(character));
+    words.enumerate().find_map(|(place, word)| {
+        let lower = word.to_ascii_lowercase();
+        // glog's levels are a letter, alone or before the date. Later in a line, a letter is a drive or a pronoun.
+        let letter = word.trim_end_matches(|character: char| character.is_ascii_digit());
+        let is_level = |level| letter == level && (word.len() == 5 || (1..8).contains(&place));
+        if lower.ends_with("warning")
+            || lower == "warn"
+            || ["INFO", "DEBUG"].contains(&word)
+            || is_level("W")
+            || is_level("I")
+        {
+            Some(Tone::Warning)
+        } else {
+            let marks = ["error", "exception", "fatal", "panicked", "panic"];
+            marks.iter().any(|mark| lower.ends_with(mark)).then_some(Tone::Error)
+        }
+    })
+}
+
+fn heading<'a>(line: &str, earlier: &'a str) -> Option<&'a str> {
+    let indent = |line: &str| line.len() - line.trim_start().len();
+    let mut above = earlier.lines().rev().filter(|above| !above.trim().is_empty()).enumerate();
+    let is_heading = |above: &str| above.trim_end().ends_with(':');
+    let nearest =
+        above.find(|(distance, above)| indent(above) < indent(line) || *distance == 0 && is_heading(above));
+    nearest.map(|(_, above)| above).filter(|above| is_heading(above))
+}
+
+fn is_source(line: &str) -> bool {
+    let is_printed = |(at, _): (usize, &str)| {
+        let (call, arguments) = (&line[..at], line[at + 1..].trim_start_matches(['f', ' ']));
+        PRINTERS.iter().any(|printer| call.ends_with(printer))
+            && ["\"", "'", "fatal_error", "status", "warning", "stderr"]
+                .iter()
+                .any(|start| arguments.starts_with(start))
+    };
+    // gcc numbers the lines that it shows, and so do IPython and rich, which mark the one that failed.
+    let unframed = line.trim_start_matches([' ', '│']);
+    let code = unframed.trim_start_matches(|character: char| character.is_ascii_digit());
+    let is_numbered = code.len() < unframed.len()
+        && code.starts_with(' ')
+        && ["| ", "│", "raise ", "assert ", "\"", "'", "f\"", "f'", "#"]
+            .iter()
+            .any(|start| code.trim_start().starts_with(start));
+    let is_echoed = line.trim_start_matches(['+', ' ']).starts_with("echo ") || line.contains("|| echo ");
+    is_numbered && !code.contains("#error") || is_echoed || line.match_indices('(').any(is_printed)
+}

@@ -1,0 +1,78 @@
+//! Which of the lines that fit a signature say why the run failed.
+
+use super::scan::Sighting;
+use super::signatures::Weight;
+use super::subject::{Expected, Subject};
+use super::symptom::Symptom;
+use super::tone::Tone;
+use crate::Machine;
+use crate::catalog::{Kind, known};
+
+/// The starts of names that are CUDA's even where the toolkit is too old, or too damaged, to have the header.
+const COMMON_HEADERS: &str = "cuda/ cuda_fp cuda_bf16 cuda_runtime cuda_gl_interop.h cuda_occupancy.h cuda_pipeline \
+    cublas_v2.h cublas_api.h cublasXt.h curand_kernel.h cufftXt.h cusparse_v2.h cusolverDn.h cusolverSp.h cudnn_version.h \
+    crt/ nvtx3/ cooperative_groups vector_types.h host_defines.h driver_types.h device_launch_parameters.h";
+
+/// The errors of the greatest weight, and that weight. Those that follow from another are left out.
+pub(super) fn most_telling<'a>(machine: &Machine, all: &'a [Sighting]) -> (Vec<&'a Sighting>, Weight) {
+    let errors = Vec::from_iter(all.iter().filter(|sighting| !is_projects_own_header(machine, sighting)));
+    let is_consequence = |sighting: &Sighting| errors.iter().any(|cause| follows(cause, sighting));
+    let causes = errors.iter().copied().filter(|sighting| !is_consequence(sighting));
+    let weighed = Vec::from_iter(causes.map(|sighting| (sighting, weight(sighting, &errors))));
+    let greatest = weighed.iter().map(|(_, weight)| *weight).max().unwrap_or(Weight::Silent);
+    let kept = weighed.into_iter().filter(|(_, weight)| *weight == greatest && greatest > Weight::Silent);
+    (kept.map(|(sighting, _)| sighting).collect(), greatest)
+}
+
+/// A warning is the answer where the log has nothing worse, or where it accounts for the error that ended the run.
+fn weight(sighting: &Sighting, all: &[&Sighting]) -> Weight {
+    let own = sighting.signature.weight;
+    if !sighting.is_passing() {
+        return own;
+    }
+    let fatal = || all.iter().filter(|other| !other.is_passing());
+    let worst = fatal().map(|other| other.signature.weight).max().unwrap_or(Weight::Silent);
+    let explains =
+        fatal().any(|other| follows(sighting, other)) || own == Weight::Telling && worst == Weight::Vague;
+    let is_outlived = worst >= Weight::Vague
+        || all
+            .iter()
+            .any(|other| other.signature.symptom.is_other_failure() && other.number > sighting.number);
+    if is_optional(sighting) || is_outlived && !explains { own.min(Weight::Survived) } else { own }
+}
+
+/// A project that only mentions the lack of a library, or reports a lack among its progress, does without.
+fn is_optional(sighting: &Sighting) -> bool {
+    let is_of_a_part =
+        matches!(sighting.subject, Subject::File(_)) || sighting.signature.symptom == Symptom::OtherRelease;
+    let is_sentence = matches!(sighting.signature.expected, Expected::Sentence(..));
+    sighting.tone == Tone::Status || sighting.tone == Tone::Warning && is_sentence && is_of_a_part
+}
+
+/// A header such as `cuda_helpers.h` or `cudnn_frontend.h` is named like one of CUDA's, and is not.
+fn is_projects_own_header(machine: &Machine, sighting: &Sighting) -> bool {
+    let (Subject::File(query) | Subject::Path(query, _)) = &sighting.subject else { return false };
+    let Some(header) = query.file.as_ref().filter(|_| query.kind() == Kind::Include) else { return false };
+    let mut known = query.piece.component.headers.iter().chain(COMMON_HEADERS.split_whitespace());
+    !known.any(|start| header.starts_with(start)) && machine.find(query).is_err()
+}
+
+fn follows(cause: &Sighting, sighting: &Sighting) -> bool {
+    let can_follow = match (cause.signature.symptom, sighting.signature.symptom) {
+        // After a library that it could not find, a linker lists each symbol that it wanted from it.
+        (Symptom::FileMissing, Symptom::NotLinked) => cause.subject.piece() == sighting.subject.piece(),
+        (Symptom::LinkedWithoutDriver, Symptom::NotLinked) => sighting.subject.piece() == Some(known::DRIVER),
+        // A framework says why its kernels will not run, and then one does not.
+        (Symptom::PackageLacksGpu, Symptom::NoKernelImage) => true,
+        // Without a driver the runtime reports one that is too old, and no GPU.
+        (Symptom::NoDriver | Symptom::StubLoaded, Symptom::DriverTooOld | Symptom::NoGpu) => true,
+        (
+            Symptom::NvccAstray | Symptom::CmakeTooOld | Symptom::PathGone | Symptom::BadVariable,
+            Symptom::NoToolkit,
+        ) => true,
+        // Without its header, none of a library's names is declared.
+        (Symptom::HeaderLeftOut, Symptom::OtherRelease) => return true,
+        _ => false,
+    };
+    can_follow && cause.signature.weight >= sighting.signature.weight
+}
