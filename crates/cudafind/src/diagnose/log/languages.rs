@@ -11,6 +11,7 @@ static PHRASES: &[(&str, &[&str])] = &[
         "Немає такого файла або каталогу", "Nie ma takiego pliku ani katalogu", "Böyle bir dosya ya da dizin yok",
         "そのようなファイルやディレクトリはありません", "그런 파일이나 디렉터리가 없습니다", "没有那个文件或目录", "沒有此一檔案或目錄",
     ]),
+    (": No such file", &["：No such file"]),
     ("cannot open shared object file", &[
         "Kann die Shared-Object-Datei nicht öffnen", "Ne peut ouvrir le fichier d'objet partagé",
         "no se puede abrir el fichero del objeto compartido", "impossibile aprire il file oggetto condiviso",

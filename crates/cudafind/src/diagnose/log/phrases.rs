@@ -9,7 +9,11 @@ const SAMPLE: usize = 6;
 pub(super) const SHORTEST: usize = SAMPLE + STRIDE - 1;
 
 /// Sparse enough that few samples meet a phrase by chance, and small enough for the processor's cache.
-const HASH_BITS: u32 = 16;
+const HASH_BITS: u32 = 19;
+
+/// The hashes that share one word of `present`, and one bucket.
+const GROUP: usize = u64::BITS as usize;
+const GROUPS: usize = (1 << HASH_BITS) / GROUP;
 
 /// A phrase, and how far into it a sample may fall.
 struct Start {
@@ -19,8 +23,8 @@ struct Start {
 }
 
 pub(super) struct Phrases {
-    /// For each hash of a sample, one more than its place in `buckets`, or 0.
-    slots: Box<[u16; 1 << HASH_BITS]>,
+    /// A bit for each hash that a sample of a phrase has.
+    present: Box<[u64; GROUPS]>,
     buckets: Vec<Vec<Start>>,
 }
 
@@ -37,18 +41,16 @@ fn hash(text: &[u8]) -> usize {
 
 impl Phrases {
     pub fn new(phrases: impl Iterator<Item = &'static str>) -> Self {
-        let (mut slots, mut buckets) = (Box::new([0; 1 << HASH_BITS]), Vec::<Vec<Start>>::new());
+        let (mut present, mut buckets) = (Box::new([0; GROUPS]), Vec::<Vec<Start>>::new());
+        buckets.resize_with(GROUPS, Vec::new);
         for (index, phrase) in phrases.map(str::as_bytes).enumerate() {
             for (offset, sample) in phrase[..SHORTEST].windows(SAMPLE).enumerate() {
-                let slot = &mut slots[hash(sample)];
-                if *slot == 0 {
-                    buckets.push(Vec::new());
-                    *slot = buckets.len() as u16;
-                }
-                buckets[usize::from(*slot) - 1].push(Start { index, phrase, offset });
+                let hash = hash(sample);
+                present[hash / GROUP] |= 1 << (hash % GROUP);
+                buckets[hash / GROUP].push(Start { index, phrase, offset });
             }
         }
-        Self { slots, buckets }
+        Self { present, buckets }
     }
 
     /// The index and the place of each phrase in `text`, in order of place to within a stride.
@@ -56,10 +58,10 @@ impl Phrases {
         let mut next = 0;
         let promising = move || {
             while next < text.len() {
-                let (at, slot) = (next, self.slots[hash(&text[next..])]);
+                let (at, hash) = (next, hash(&text[next..]));
                 next += STRIDE;
-                if slot != 0 {
-                    return Some((at, &self.buckets[usize::from(slot) - 1]));
+                if self.present[hash / GROUP] & (1 << (hash % GROUP)) != 0 {
+                    return Some((at, &self.buckets[hash / GROUP]));
                 }
             }
             None

@@ -232,7 +232,12 @@ mod tests {
     fn every_pattern_reaches_its_own_signature() {
         let is_lost = |(index, pattern): &&(usize, Pattern)| {
             let signature = SIGNATURES[*index];
+            let number;
             let subject = match signature.expected {
+                Expected::Number(numbers) => {
+                    number = numbers[0].to_string();
+                    &number
+                }
                 Expected::Nothing | Expected::Sentence(..) => "",
                 Expected::Identifier => "CUSPARSE_CSRMV_ALG1",
                 Expected::BasicIdentifier => "cudaMalloc",

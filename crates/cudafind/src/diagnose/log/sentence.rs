@@ -41,7 +41,7 @@ pub(super) struct Sentence {
 /// Only a line with one of these is read.
 #[rustfmt::skip]
 pub(super) static NEEDLES: &[&str] = &[
-    "not found", "not find ", "n't find ", " to find ", "not be found", "n't be found", "not locate", "n't locate", "to locate", "be located",
+    "not found", "not have ", "n't have ", "not match", "n't match", "not find ", "n't find ", " to find ", "not be found", "n't be found", "not locate", "n't locate", "to locate", "be located",
     "not detect", "n't detect", "to detect", "be detected", "is missing", "are missing", "missing cu", "missing lib", "missing nv",
     "not installed", "n't installed", "not exist", "n't exist", "not present", "is not set", "not defined", "not specified",
     "not available", "n't available", "unavailable", "not load ", "n't load ", " to load ", "be loaded", "error loading", "not open ", " to open ",
@@ -56,14 +56,14 @@ pub(super) static NEEDLES: &[&str] = &[
 ];
 
 /// Words that change nothing of who lacks what.
-const FILLERS: &str = "is was are were be been being has have had can could does did do will to the a an any your this \
+const FILLERS: &str = "is was are were be been being has had can could does did do will to the a an any your this \
     currently either properly correctly still seems appears yet it one";
 
 const NEGATIONS: &str =
     "cannot can't cant couldn't unable failed fails failure doesn't didn't isn't wasn't aren't error never";
 
 /// The words that a phrase about CUDA is made of, beside numbers and the names of components.
-const QUALIFIERS: &str = "nvidia valid usable suitable supported compatible working available visible capable enabled local \
+const QUALIFIERS: &str = "nvidia appropriate functional matching recent valid usable suitable supported compatible working available visible capable enabled local \
     proprietary display graphics kernel-mode physical shared dynamic library libraries lib libs dll dlls runtime version versions \
     environment variable env binary executable support backend module package files least at minimum >= compute discrete";
 const TOOLKIT: &str =
@@ -81,12 +81,12 @@ const PREPOSITIONS: &str = "for of with on in from by using without if when unle
 
 /// What may follow a phrase. Any other word would be the real noun: "cannot find CUDA kernel".
 const ENDINGS: &str = ". for with on in at from by or and but please which that so make found detected installed present + \
-    because due via under";
+    because due via under use run build compile enable exiting aborting";
 
 #[rustfmt::skip]
 const BEFORE: &[(Complaint, &[&str])] = &[
     (Complaint::LeftOut, &["not compiled with", "not built with", "compiled without", "built without", "installed without", "compiled with no"]),
-    (Complaint::Absent, &["no", "missing", "not find", "not found", "not locate", "not detect", "not find required", "missing required"]),
+    (Complaint::Absent, &["no", "missing", "not find", "not found", "not locate", "not detect", "not find required", "not have", "missing required"]),
     (Complaint::Unusable, &["not load", "not loading", "not open", "not initialize", "not initialise", "not initializing", "not init", "not use"]),
     (Complaint::Unsuitable, &["unsupported", "incompatible", "outdated", "insufficient", "invalid", "wrong"]),
     (Complaint::Required, &["requires", "needs", "require", "need"]),
@@ -104,7 +104,7 @@ const AFTER: &[(Complaint, &[&str])] = &[
     ]),
     (Complaint::Unsuitable, &[
         "not supported", "unsupported", "no longer supported", "not compatible", "incompatible", "too old", "too low", "outdated", "out of date",
-        "insufficient", "mismatch",
+        "insufficient", "mismatch", "not match",
     ]),
     (Complaint::Required, &["required", "must set", "must installed", "must available", "must at least", "must >=", "or higher required", "or later required", "or newer required", "or above required", "or greater required"]),
 ];
@@ -138,8 +138,10 @@ fn words(line: &str) -> Vec<Word<'_>> {
         } else if !plain.is_empty() && !among(FILLERS, &plain) {
             words.push(Word { spelling, plain });
         }
+        let is_aside = token.starts_with('(') && token.ends_with(')') && is_number(spelling);
         if spelling.is_empty()
-            || token.trim_end_matches(['"', '\'', '`']).ends_with(['.', ',', ':', ';', '!', ']', ')'])
+            || !is_aside
+                && token.trim_end_matches(['"', '\'', '`']).ends_with(['.', ',', ':', ';', '!', ']', ')'])
         {
             words.push(Word { spelling: "", plain: BREAK.to_owned() });
         }

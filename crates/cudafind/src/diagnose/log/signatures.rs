@@ -1,6 +1,7 @@
 //! The errors that tools print, and what each is a symptom of. Data only: where two fit one line, the earlier wins.
 
 mod building;
+mod codes;
 mod running;
 mod sentences;
 
@@ -97,6 +98,7 @@ static HARMLESS: &[Signature] = &[
 /// Lines that say which tool wrote the log, or that it failed for a reason that no other signature knows.
 #[rustfmt::skip]
 static TOOLS: &[Signature] = &[
+    sign(Symptom::InForkedWorker, "", &["in DataLoader worker process"]).weight(Weight::Silent),
     sign(Symptom::CmakeFailed, "", &["CMake Error"]).weight(Weight::Silent),
     sign(Symptom::Failed, "", &[
         "Traceback (most recent call last)", "TypeError: ", "ValueError: ", "KeyError: ", "IndexError: ", "NameError: ", "AttributeError: ",
@@ -108,7 +110,15 @@ static TOOLS: &[Signature] = &[
 ];
 
 pub(super) fn all() -> impl Iterator<Item = &'static Signature> {
-    [HARMLESS, building::EXACT, running::SIGNATURES, building::GENERAL, sentences::SIGNATURES, TOOLS]
-        .into_iter()
-        .flatten()
+    [
+        HARMLESS,
+        building::EXACT,
+        running::SIGNATURES,
+        codes::SIGNATURES,
+        building::GENERAL,
+        sentences::SIGNATURES,
+        TOOLS,
+    ]
+    .into_iter()
+    .flatten()
 }

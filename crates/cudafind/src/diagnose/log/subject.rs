@@ -25,6 +25,8 @@ pub(super) enum Expected {
     BasicIdentifier,
     Arch,
     Release,
+    /// One of these error codes.
+    Number(&'static [u32]),
     /// The signature has no patterns, and fits a sentence that makes one of these complaints about one of these topics.
     Sentence(&'static [Topic], &'static [Complaint]),
 }
@@ -56,6 +58,7 @@ impl Expected {
             Self::Symbol => Some(Subject::Symbol(owner_of(word)?, (*word).to_owned())),
             Self::Identifier => is_of_some_releases(word).then_some(Subject::Nothing),
             Self::BasicIdentifier => is_basic(word).then_some(Subject::Nothing),
+            Self::Number(numbers) => numbers.contains(&word.parse().ok()?).then_some(Subject::Nothing),
             Self::Sentence(..) => None,
             // Old projects still name architectures from before those that `--gpu` takes.
             Self::Arch => word

@@ -81,6 +81,8 @@ pub(super) enum Symptom {
     /// A name that every release has is undeclared, so the source lacks an `#include`.
     HeaderLeftOut,
     Harmless,
+    /// The error came from a process that was forked, in which CUDA cannot start.
+    InForkedWorker,
     Failed,
     CmakeFailed,
     MadeByCmake,
@@ -137,6 +139,7 @@ impl Symptom {
             Self::WrongCopy(_) | Self::LibraryTooOld => Code::LibraryShadowed,
             Self::ProgramFault
             | Self::HeaderLeftOut
+            | Self::InForkedWorker
             | Self::Failed
             | Self::CmakeFailed
             | Self::Harmless

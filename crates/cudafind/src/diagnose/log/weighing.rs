@@ -9,7 +9,7 @@ use crate::Machine;
 use crate::catalog::{Kind, known};
 
 /// The starts of names that are CUDA's even where the toolkit is too old, or too damaged, to have the header.
-const COMMON_HEADERS: &str = "cuda/ cuda_fp cuda_bf16 cuda_runtime cuda_gl_interop.h cuda_occupancy.h cuda_pipeline \
+const COMMON_HEADERS: &str = "cuda/std/ cuda/__ cuda_fp cuda_bf16 cuda_runtime cuda_gl_interop.h cuda_occupancy.h cuda_pipeline \
     cublas_v2.h cublas_api.h cublasXt.h curand_kernel.h cufftXt.h cusparse_v2.h cusolverDn.h cusolverSp.h cudnn_version.h \
     crt/ nvtx3/ cooperative_groups vector_types.h host_defines.h driver_types.h device_launch_parameters.h";
 
@@ -54,7 +54,9 @@ fn is_projects_own_header(machine: &Machine, sighting: &Sighting) -> bool {
     let (Subject::File(query) | Subject::Path(query, _)) = &sighting.subject else { return false };
     let Some(header) = query.file.as_ref().filter(|_| query.kind() == Kind::Include) else { return false };
     let mut known = query.piece.component.headers.iter().chain(COMMON_HEADERS.split_whitespace());
-    !known.any(|start| header.starts_with(start)) && machine.find(query).is_err()
+    // The headers of libcu++ have no extension, unlike those in a project's own `cuda` directory.
+    let is_libcudacxx = header.starts_with("cuda/") && !header.contains('.');
+    !is_libcudacxx && !known.any(|start| header.starts_with(start)) && machine.find(query).is_err()
 }
 
 fn follows(cause: &Sighting, sighting: &Sighting) -> bool {
@@ -70,6 +72,9 @@ fn follows(cause: &Sighting, sighting: &Sighting) -> bool {
             Symptom::NvccAstray | Symptom::CmakeTooOld | Symptom::PathGone | Symptom::BadVariable,
             Symptom::NoToolkit,
         ) => true,
+        (Symptom::InForkedWorker, Symptom::DriverFailed) => return true,
+        // The driver has a ptxas of its own.
+        (Symptom::PtxTooNew, Symptom::MixedToolkit(pieces)) => pieces.contains(&known::PTXAS),
         // Without its header, none of a library's names is declared.
         (Symptom::HeaderLeftOut, Symptom::OtherRelease) => return true,
         _ => false,

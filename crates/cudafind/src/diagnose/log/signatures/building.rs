@@ -25,6 +25,7 @@ pub(super) static EXACT: &[Signature] = &[
         "cl.exe in PATH*is different than one specified with -ccbin",
         "'cudafe++' died with status 0xC0000005", "STL1001: Unexpected compiler version", "unsupported pgc++ configuration",
         "unsupported ICC configuration", "nvcc cannot find a supported version of Microsoft Visual Studio", "nvcc fatal*cl version",
+        "nvcc fatal*Unsupported host compiler", "nvcc fatal*GNU C/C++ compiler is no longer supported",
     ]),
     sign(HostCompilerRefused, "the host compiler's own headers are too new for nvcc to read", &[
         "error: user-defined literal operator not found", "error: identifier \"_Float32\" is undefined",
@@ -38,6 +39,8 @@ pub(super) static EXACT: &[Signature] = &[
         "identifier \"__builtin_*is undefined", "identifier \"__Float32x4_t\" is undefined", "identifier \"__SVFloat32_t\" is undefined",
         "identifier \"__Int8x8_t\" is undefined", "identifier \"_Float16\" is undefined", "identifier \"__ieee128\" is undefined",
         "math_functions.h(*cannot overload functions", "\\MSVC\\*\\include\\*): error: expected a", "yvals_core.h*error",
+        "include/c++/*/tuple:*error: wrong number of template arguments", "include/c++/*/tuple:*error: mismatched argument pack lengths",
+        "/usr/include/*): error: identifier \"_", "\\MSVC\\*\\include\\*): error: identifier \"_",
     ]),
     sign(HostCompilerMissing, "nvcc could not run the host compiler", &[
         "Failed to preprocess host compiler properties", "Cannot find compiler 'cl.exe' in PATH",
@@ -136,7 +139,7 @@ pub(super) static EXACT: &[Signature] = &[
     ]),
     sign(MixedToolkit(&[known::CUDART, known::CUDART_STATIC]), "objects were linked with the runtime of another release", &[
         "undefined reference to*__cudaLaunchKernel", "undefined reference to*__cudaGetKernel",
-        "undefined reference to*__fatbinwrap_", "undefined reference to*cudaGetDeviceProperties_v2",
+        "undefined reference to*__fatbinwrap_*cuda_device_runtime", "undefined reference to*cudaGetDeviceProperties_v2",
     ]),
     sign(ToolkitNotTorchs, "the toolkit is not of the CUDA release that PyTorch was built with", &[
         "The detected CUDA version (*) mismatches", "does not match the version torch was compiled with",
@@ -161,6 +164,8 @@ pub(super) static EXACT: &[Signature] = &[
         "Unsupported gpu architecture 'compute_native'",
         "CMAKE_CUDA_ARCHITECTURES must be valid if set", "Failed to run `nvidia-smi`",
         "`nvidia-smi` failed. Ensure that you have CUDA installed",
+        "Unknown compute capability. Specify the target", "You must set CMAKE_CUDA_ARCHITECTURES", "Could not detect*CUDA architecture",
+        "No GPUs found. Please specify",
     ]),
 
     // nvcc away from its install.
@@ -208,6 +213,7 @@ pub(super) static EXACT: &[Signature] = &[
     ]),
     sign(ProgramFault, "the project compiles relocatable device code, and leaves out the step that links it (nvcc -dlink)", &[
         "undefined reference to*__cudaRegisterLinkedBinary", "unresolved external symbol __cudaRegisterLinkedBinary",
+        "undefined reference to*__fatbinwrap_",
     ]),
     sign(CmakeTooOld, "this CMake is older than 3.8, and does not know CUDA as a language", &[
         "Could not find cmake module file: CMakeDetermineCUDACompiler",
@@ -232,6 +238,7 @@ pub(super) static EXACT: &[Signature] = &[
         "libdevice not found at", "Can't find libdevice directory", "cannot find libdevice", "Couldn't find libdevice directory",
         "Missing libdevice file",
     ]),
+    sign(Lacks(known::NVRTC), "a program found no NVRTC", &["Failed to initialize NVIDIA RTC library"]),
     sign(Lacks(known::NVVM), "Numba found no NVVM", &["libNVVM cannot be found"]),
     sign(Lacks(known::PTXAS), "a framework found no ptxas that it can use", &[
         "Couldn't find a suitable version of ptxas", "Couldn't invoke ptxas", "Failed to launch ptxas", "Cannot find ptxas",
@@ -287,13 +294,20 @@ pub(super) static GENERAL: &[Signature] = &[
         "nvcc not in path", "nvcc not found", "CUDA compiler not found", "Permission denied: 'nvcc'",
         "Cannot find CUDA_HOME", "CUDA_TOOLKIT_ROOT_DIR-NOTFOUND",
         "Unable to find cuda_runtime.h in", "Dependency \"cuda\" not found",
+        "which: no nvcc in", "CMAKE_CUDA_COMPILER not set", "CUDA_HOME is None", "provided by \"CUDA\"", "provided by \"CUDAToolkit\"",
+        "No package 'cuda",
     ]),
 
-    sign(FileMissing, "a tool did not find {}", &["{} not found", "Could not find {}", "Unable to find {}", "Failed to find {}", "Couldn't find {}"])
+    sign(FileMissing, "a tool did not find {}", &["{} not found", "Could not find {}", "Unable to find {}", "Failed to find {}", "Couldn't find {}", "not found: {}", "Can't find {}"])
         .about(FileName).vague().passing(),
+    sign(NoToolkit, "the build went on without a toolkit, and failed where it needed one", &[
+        "Unknown CMake command \"cuda_", "check_output([cuda_dir + \"/bin/nvcc\"",
+    ]).vague(),
     sign(CompilerTestFailed, "the build system could not compile its own test of nvcc", &[
         "Compiling the CUDA compiler identification source file", "Compiler nvcc cannot compile programs",
         "Failed to detect a default CUDA architecture", "Failed to find a working CUDA architecture", "The CUDA compiler identification is unknown",
         "Check for working CUDA compiler*broken",
+        "errors detected in the compilation of \"CMakeCUDACompilerId", "error detected in the compilation of \"CMakeCUDACompilerId",
+        "CUDA was found but your compiler failed to compile",
     ]).vague(),
 ];

@@ -38,6 +38,8 @@ pub(super) static SIGNATURES: &[Signature] = &[
         "CUDA Tree Learner was not enabled", "Cannot use GPU in CPU-only Caffe", "you have installed CPU version",
         "while you are using paddlepaddle cpu version", "module 'faiss' has no attribute 'StandardGpuResources'",
         "CUDA extension not installed", "not compiled with cuBLAS", "wasn't built with CUDA",
+        "compile with CUDA enabled", "compile with CUDA support", "compile with USE_CUDA", "recompile with CUDA", "rebuild with CUDA",
+        "build with -DUSE_CUDA", "compiled without cuDNN",
     ]).passing(),
     sign(ProgramFault, "PyTorch has no form of this operation for the GPU", &[
         "Could not run 'aten::*with arguments from the 'CUDA' backend", "Could not run 'quantized::*with arguments from the 'CUDA' backend",
@@ -67,6 +69,7 @@ pub(super) static SIGNATURES: &[Signature] = &[
     sign(WrongCopy(known::CUDNN), "a cuDNN other than the one that the framework was built with was loaded", &[
         "cuDNN version incompatibility", "Loaded runtime CuDNN library", "CUDNN_STATUS_SUBLIBRARY_VERSION_MISMATCH",
         "CUDNN_STATUS_VERSION_MISMATCH", "cuDNN version mismatch", "Outdated cuDNN installation found", "Found cuDNN version*JAX was built against",
+        "libcudnn*: undefined symbol: _Z", "Mixed dnn version", "but CUDNN version in your machine is",
     ]),
     sign(LibraryTooOld, "JAX loaded a CUDA library that is older than the one it was built with", &[
         "but JAX was built against version", "Outdated cu*installation found", "Outdated CUDA installation found",
@@ -82,15 +85,17 @@ pub(super) static SIGNATURES: &[Signature] = &[
         "no kernel image is available", "NoKernelImageForDevice", "CUDA_ERROR_NO_BINARY_FOR_GPU", "NoBinaryForGpu",
         "has no device code compatible with CUDA arch", "was not built with CUDA kernel binaries compatible with compute capability",
         "no binary for GPU", "compiled without support for the current GPU architecture",
+        "but was built for sm", "no kernel image available",
     ]),
     sign(NoKernelImage, "a kernel did not start, as when it was not built for the GPU", &[
-        "invalid device function", "InvalidDeviceFunction", "cuda*named symbol not found", "the GPU program failed to execute",
+        "invalid device function", "InvalidDeviceFunction", "cuda*named symbol not found",
         "CUBLAS_STATUS_ARCH_MISMATCH", "CUDNN_STATUS_ARCH_MISMATCH",
     ]).vague(),
     sign(GpuRefused, "the program does not support this GPU", &[
         "only supports Ampere GPUs or newer", "only supported on GPUs with compute capability", "The minimum required Cuda capability is",
         "No CUDA device with*compute capability", "is not supported for the current GPU", "with at least compute cap", "kernel requires*capability",
         "Compute Capability is lower than", "CUDA GPU is too old", "Unsupported SM: ", "Target GPU SM*is not supported",
+        "requires device with capability", "requires GPU with compute capability", "requires sm_*or ", "only supports GPUs with",
     ]).passing(),
     sign(NvrtcLacksGpu, "NVRTC does not know this GPU", &["invalid value for --gpu-architecture"]),
     sign(PtxTooNew, "the driver cannot compile PTX from a newer toolkit (error 222)", &[
@@ -140,6 +145,8 @@ pub(super) static SIGNATURES: &[Signature] = &[
         "Could not find cuda drivers on your machine",
         "/dev/nvidia0 does not exist", "Module nvidia not found", "unable to find libcuda.so", "NVML_ERROR_LIBRARY_NOT_FOUND",
         "NVML_ERROR_DRIVER_NOT_LOADED",
+        "Cannot load libnvcuvid.so", "Cannot load libnvidia-encode.so", "PTX JIT compiler library not found",
+        "CUDA_ERROR_JIT_COMPILER_NOT_FOUND",
     ]),
     sign(NoDriver, "the driver's nvidia-smi is not there", &[
         "nvidia-smi*No such file", "nvidia-smi: not found", "nvidia-smi: command not found", "No such file or directory: 'nvidia-smi",
@@ -169,6 +176,7 @@ pub(super) static SIGNATURES: &[Signature] = &[
         "undefined symbol: {}", "symbol {} version*not defined in file", "symbol {}, version*not defined in file",
         "procedure entry point {} could not be located",
     ]).about(Symbol),
+    sign(LibraryTooOld, "{} was loaded beside a part of another version", &["{}: undefined symbol"]).about(Library),
     sign(LibraryTooOld, "a library was loaded that lacks the version {}", &["version {}' not found"]).about(Library),
     sign(LibraryMissing, "the loader found no {}", &[
         "{}: cannot open shared object file", "nvrtc*failed to open {}", "Could not load dynamic library {}",
@@ -181,6 +189,7 @@ pub(super) static SIGNATURES: &[Signature] = &[
         "Unable to load {}", "Could not load {}", "Failure loading {}",
         "Missing import: {}", "Library not loaded: {}", "Unable to load DLL {}", "Unable to load shared library {}",
         "could not satisfy dependency {}", "Failed to dlopen {}",
+        "dynamic library ({}) that", "Error loading library {}", "Can not load {}", "Failed to open library {}",
     ]).about(Library),
 
     sign(LoadFailed(Some(known::NVRTC)), "NVRTC could not load its library of built-in functions", &[
@@ -191,8 +200,8 @@ pub(super) static SIGNATURES: &[Signature] = &[
     sign(ProgramFault, "the program ran out of GPU memory", &[
         "CUDA out of memory", "CUDA error: out of memory", "CUDA_ERROR_OUT_OF_MEMORY", "cudaErrorMemoryAllocation",
         "CUBLAS_STATUS_ALLOC_FAILED", "CUDNN_STATUS_ALLOC_FAILED", "cudaMalloc failed: out of memory",
-        "OOM when allocating", "RESOURCE_EXHAUSTED: Out of memory", "cuda runtime error (2)", "Out of memory allocating",
-        "Check failed: error == cudaSuccess (2 vs. 0)",
+        "OOM when allocating", "RESOURCE_EXHAUSTED: Out of memory", "Out of memory allocating",
+       
     ]),
     sign(ProgramFault, "a kernel of the program crashed", &[
         "an illegal memory access was encountered", "device-side assert triggered", "CUDA_ERROR_ILLEGAL_ADDRESS",
@@ -204,10 +213,15 @@ pub(super) static SIGNATURES: &[Signature] = &[
         "Cannot re-initialize CUDA in forked subprocess",
     ]),
 
+    sign(ProgramFault, "a cuBLAS kernel failed, as after an earlier kernel crashed, or on a GPU newer than that cuBLAS", &[
+        "the GPU program failed to execute", "CUBLAS_STATUS_EXECUTION_FAILED",
+    ]).survived(),
+
     // These say that something failed, and not what.
     sign(LoadFailed(Some(known::CUDNN)), "cuDNN did not start: it is missing or of another version, or the GPU's memory is full", &[
         "DNN library initialization failed", "cuDNN failed to initialize", "DNN library is not found", "CUDNN_STATUS_NOT_INITIALIZED",
         "dnn != nullptr", "Could not create cudnn handle", "Failed to get convolution algorithm",
+        "Error creating cudnn handle",
     ]).vague(),
     sign(LoadFailed(None), "a framework could not load one of CUDA's libraries", &[
         "Unable to load CUDA.", "Cannot dlopen some GPU libraries", "CUDNN_STATUS_SUBLIBRARY_LOADING_FAILED",
@@ -217,6 +231,8 @@ pub(super) static SIGNATURES: &[Signature] = &[
         "cuda*.dll*LoadLibraryEx", "Provider_Cuda*Failed to load shared library",
         "CuPy is not correctly installed", "DLL load failed while importing runtime", "CUDA backend did not load",
         "Error preloading libcu",
+        "no registered Platform called \"CUDA\"", "No module named 'nvidia.cu", "No module named 'nvidia'", "builtins: link error",
+        "Could not initialize pygpu",
     ]).vague().passing(),
     sign(DriverFailed, "the driver did not start", &[
         "CUDA driver initialization failed", "CUDA unknown error", "Failed to initialize NVML", "Can't initialize NVML",
@@ -225,8 +241,10 @@ pub(super) static SIGNATURES: &[Signature] = &[
         "cudaErrorInitializationError", "failed call to cuInit", "cuInit(0) failed", "Call to cuInit results in",
         "nvidia-container-cli: initialization error", "cuda driver library init failure", "Unexpected error from cudaGetDeviceCount",
         "Unable to determine the device handle for GPU",
-        "Error at driver init", "CUDA initialization failure with error", "nvidia-container-cli: *error", "cuInit failed",
+        "Error at driver init", "nvidia-container-cli: *error", "cuInit failed",
         "CUDA_ERROR_NOT_INITIALIZED", "has fallen off the bus",
+        "OS call failed or operation not supported", "cuInit*unknown error", "nvmlInit failed", "nvmlInit() failed", "failed to open /dev/nvidia",
+        "could not open the device file /dev/nvidia",
     ]).vague(),
     sign(CudaUnavailable, "a framework found that it cannot use CUDA, and does not say why", &[
         "but torch.cuda.is_available() is False", "Torch is not able to use GPU", "No GPU/TPU found, falling back to CPU",
@@ -234,5 +252,7 @@ pub(super) static SIGNATURES: &[Signature] = &[
         "Invalid CUDA 'device=", "No supported gpu backend found", "CUDA is not available",
         "Failed to infer device type", "ProcessGroupNCCL is only supported with GPUs", "But your machine only has: []",
         "assert torch.cuda.is_available()", "torch.cuda.is_available() should be True",
+        "explicitly assigned to /device:GPU*available devices are", "GPUAccelerator*can not run on your system",
+        "CUDAAccelerator*can not run on your system",
     ]).vague().passing(),
 ];

@@ -20,7 +20,7 @@ pub(super) static SIGNATURES: &[Signature] = &[
     said(&[Component], &[LeftOut], BuiltWithoutCuda, "a program or a library was built without {}"),
     said(&[Cuda, Toolkit, Release], &[Absent], NoToolkit, "a tool found no toolkit where it looked"),
     said(&[Toolkit], &[Required, Unusable], NoToolkit, "a tool needs a toolkit, and found none that it can use"),
-    said(&[Cuda], &[Unusable, Required], CudaUnavailable, "a program found that it cannot use CUDA, and does not say why"),
+    said(&[Cuda], &[Unusable, Unsuitable, Required], CudaUnavailable, "a program found that it cannot use CUDA, and does not say why"),
     said(&[Release, Toolkit], &[Unsuitable, Required], OtherRelease, "the project does not accept the CUDA release that it found"),
     said(&[Driver, DriverVersion], &[Absent], NoDriver, "a program found no NVIDIA driver"),
     said(&[Driver], &[Unusable, Required], DriverFailed, "a program could not use the driver"),
