@@ -39,12 +39,21 @@ fn hash(text: &[u8]) -> usize {
     (sample.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - HASH_BITS)) as usize
 }
 
+/// Where the first part of `phrase` starts that is not made of the words that fill every build's log.
+fn rarest_part(phrase: &[u8]) -> usize {
+    const COMMON: [&[u8; 4]; 10] =
+        [b"cuda", b"uild", b"erne", b"clud", b"mput", b"clar", b"rror", b"bjec", b"nvcc", b"arni"];
+    let is_common = |four: &[u8]| COMMON.iter().any(|common| four.eq_ignore_ascii_case(*common));
+    phrase.windows(SHORTEST).position(|part| !part.windows(4).any(is_common)).unwrap_or(0)
+}
+
 impl Phrases {
     pub fn new(phrases: impl Iterator<Item = &'static str>) -> Self {
         let (mut present, mut buckets) = (Box::new([0; GROUPS]), Vec::<Vec<Start>>::new());
         buckets.resize_with(GROUPS, Vec::new);
         for (index, phrase) in phrases.map(str::as_bytes).enumerate() {
-            for (offset, sample) in phrase[..SHORTEST].windows(SAMPLE).enumerate() {
+            let first = rarest_part(phrase);
+            for (offset, sample) in phrase.windows(SAMPLE).enumerate().skip(first).take(STRIDE) {
                 let hash = hash(sample);
                 present[hash / GROUP] |= 1 << (hash % GROUP);
                 buckets[hash / GROUP].push(Start { index, phrase, offset });
@@ -53,7 +62,7 @@ impl Phrases {
         Self { present, buckets }
     }
 
-    /// The index and the place of each phrase in `text`, in order of place to within a stride.
+    /// The index and the place of each phrase in `text`, in order of place unless they overlap.
     pub fn find_in<'a>(&'a self, text: &'a [u8]) -> impl Iterator<Item = (usize, Range<usize>)> {
         let mut next = 0;
         let promising = move || {
