@@ -47,8 +47,9 @@ pub(super) fn explain(machine: &Machine, scan: Scan, mut findings: Vec<Finding>)
             }
             index
         } else {
+            let is_error = is_fatal && !sighting.signature.is_doubtful;
             let mut own =
-                own_finding(&logged).severity(if is_fatal { Severity::Error } else { Severity::Note });
+                own_finding(&logged).severity(if is_error { Severity::Error } else { Severity::Note });
             if weight == Weight::Survived && sighting.is_passing() {
                 own = own.row("effect", "the program carried on");
             }

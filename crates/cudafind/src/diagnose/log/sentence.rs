@@ -27,6 +27,8 @@ pub(super) enum Complaint {
     Absent,
     Unusable,
     Unsuitable,
+    /// Something else does not support it.
+    Refused,
     Required,
     LeftOut,
 }
@@ -44,12 +46,12 @@ pub(super) static NEEDLES: &[&str] = &[
     "not found", "not have ", "n't have ", "not match", "n't match", "not find ", "n't find ", " to find ", "not be found", "n't be found", "not locate", "n't locate", "to locate", "be located",
     "not detect", "n't detect", "to detect", "be detected", "is missing", "are missing", "missing cu", "missing lib", "missing nv",
     "not installed", "n't installed", "not exist", "n't exist", "not present", "is not set", "not defined", "not specified",
-    "not available", "n't available", "unavailable", "not load ", "n't load ", " to load ", "be loaded", "error loading", "not open ", " to open ",
-    "not initiali", "n't initiali", "to initiali", "to init cu", "be initiali", "ization failed", "init failed", "error initiali", "not use cu", "not use gpu",
-    "not supported", "n't supported", "unsupported ", "is unsupported", "not compatible", "incompatible ", "s too old", "s too low", "r too old", "n too old",
+    "not avail", "n't available", "unavailable", "not load ", "n't load ", " to load ", "be loaded", "error loading", "not open ", " to open ",
+    "not initiali", "n't initiali", "to initiali", "to init cu", "be initiali", "ization fail", "isation fail", "ization error", "init fail", "init error", "g initialization of", "not start", " to start", "not access", "to access", "not enable", "to enable", "not usable", "not working", "not functional", "not visible", "not support", "n't support", "only supports", "determine cu", "ine the cu", "error initiali", "not use cu", "not use gpu",
+    "unsupported ", "is unsupported", "not compatible", "incompatible ", "s too old", "s too low", "r too old", "n too old",
     "outdated ", "is outdated", "out of date", "insufficient", "version mismatch", "invalid cuda", "invalid nvidia", "wrong cuda", "no longer supp",
     "requires ", "is required", "are required", "a required", "u required", "r required", "+ required", "needs cuda", "needs a cuda", "needs an nv", "s at least", "be at least", "must be set", "be installed", "be available", "ust be >=",
-    "piled with", "built with", "installed without", "not enabled", "n't enabled", "no cuda support", "no gpu support",
+    "piled with", "built with", "installed without", "n't enabled", "no cuda support", "no gpu support",
     "no nvidia", "no cuda d", "no cuda g", "no cuda c", "no cuda-c", "no cuda-e", "no cuda t", "no cuda i", "no gpu de", "no gpus a", "no gpus d", "no gpu av", "no gpu is", "is no gpu",
     "gpu found", "gpus found", "cuda found", "device found", "devices found", "were found", "was found", "no usable", "no suitable", "no supported", "no compatible",
     "no available", "no visible", "no valid ",
@@ -86,9 +88,13 @@ const ENDINGS: &str = ". for with on in at from by or and but please which that 
 #[rustfmt::skip]
 const BEFORE: &[(Complaint, &[&str])] = &[
     (Complaint::LeftOut, &["not compiled with", "not built with", "compiled without", "built without", "installed without", "compiled with no"]),
-    (Complaint::Absent, &["no", "missing", "not find", "not found", "not locate", "not detect", "not find required", "not have", "missing required"]),
-    (Complaint::Unusable, &["not load", "not loading", "not open", "not initialize", "not initialise", "not initializing", "not init", "not use"]),
-    (Complaint::Unsuitable, &["unsupported", "incompatible", "outdated", "insufficient", "invalid", "wrong"]),
+    (Complaint::Absent, &["no", "missing", "not find", "not found", "not locate", "not detect", "not find required", "not have", "not determine", "missing required"]),
+    (Complaint::Unusable, &[
+        "not load", "not loading", "not open", "not initialize", "not initialise", "not initializing", "not init", "not use",
+        "not start", "not access", "not enable", "not during initialization of", "invalid",
+    ]),
+    (Complaint::Unsuitable, &["unsupported", "incompatible", "outdated", "insufficient", "wrong"]),
+    (Complaint::Refused, &["not support", "only supports", "not compatible with", "incompatible with"]),
     (Complaint::Required, &["requires", "needs", "require", "need"]),
 ];
 
@@ -100,7 +106,7 @@ const AFTER: &[(Complaint, &[&str])] = &[
     (Complaint::LeftOut, &["not enabled", "not compiled", "not built"]),
     (Complaint::Unusable, &[
         "not available", "unavailable", "not load", "not loaded", "not initialize", "not initialized", "initialization not", "init not",
-        "requested but not available", "requested but unavailable", "requested . but not available",
+        "not accessible", "not usable", "not working", "not functional", "not visible", "initialisation not", "requested but not available", "requested but unavailable", "requested . but not available",
     ]),
     (Complaint::Unsuitable, &[
         "not supported", "unsupported", "no longer supported", "not compatible", "incompatible", "too old", "too low", "outdated", "out of date",
@@ -135,6 +141,9 @@ fn words(line: &str) -> Vec<Word<'_>> {
         let plain = spelling.to_ascii_lowercase().replace('’', "'");
         if among(NEGATIONS, &plain) {
             words.push(Word { spelling, plain: "not".to_owned() });
+        } else if plain.starts_with("avail") {
+            // A misspelling of it has been copied into many projects.
+            words.push(Word { spelling, plain: "available".to_owned() });
         } else if !plain.is_empty() && !among(FILLERS, &plain) {
             words.push(Word { spelling, plain });
         }
@@ -203,7 +212,9 @@ pub(super) fn read(line: &str) -> Option<Sentence> {
         .any(|mark| lower.contains(mark))
         .then_some(())?;
     let words = words(line);
-    let in_phrase = Vec::from_iter(words.iter().map(Word::is_in_phrase));
+    // After "not", `support` is the verb.
+    let is_verb = |at: usize| words[at].plain == "support" && at > 0 && words[at - 1].plain == "not";
+    let in_phrase = Vec::from_iter((0..words.len()).map(|at| words[at].is_in_phrase() && !is_verb(at)));
     let mut end = 0;
     in_phrase.chunk_by(|one, other| one == other).find_map(|run| {
         let start = end;

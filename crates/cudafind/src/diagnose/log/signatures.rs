@@ -20,6 +20,8 @@ pub(super) struct Signature {
     pub is_wrapped: bool,
     /// Whether programs also say it and carry on, so that it is a warning unless the line calls it an error.
     pub is_passing: bool,
+    /// Whether a fault of the program gives it as often, so that it is a note unless something shows a cause.
+    pub is_doubtful: bool,
 }
 
 /// How much a line tells. Only the most telling kind that a log holds is reported.
@@ -45,6 +47,7 @@ const fn sign(symptom: Symptom, meaning: &'static str, patterns: &'static [&'sta
         weight: if matches!(symptom, Symptom::ProgramFault) { Weight::Own } else { Weight::Telling },
         is_wrapped: false,
         is_passing: false,
+        is_doubtful: false,
     }
 }
 
@@ -67,6 +70,10 @@ impl Signature {
 
     const fn passing(self) -> Self {
         Self { is_passing: true, ..self }
+    }
+
+    const fn doubtful(self) -> Self {
+        Self { is_doubtful: true, ..self.vague() }
     }
 
     const fn wrapped(self) -> Self {

@@ -26,6 +26,8 @@ pub(super) static EXACT: &[Signature] = &[
         "'cudafe++' died with status 0xC0000005", "STL1001: Unexpected compiler version", "unsupported pgc++ configuration",
         "unsupported ICC configuration", "nvcc cannot find a supported version of Microsoft Visual Studio", "nvcc fatal*cl version",
         "nvcc fatal*Unsupported host compiler", "nvcc fatal*GNU C/C++ compiler is no longer supported",
+        "gcc*not supported by CUDA", "gcc*not supported by nvcc", "gcc*not compatible with CUDA", "gcc*incompatible with CUDA",
+        "CUDA*is not compatible with gcc",
     ]),
     sign(HostCompilerRefused, "the host compiler's own headers are too new for nvcc to read", &[
         "error: user-defined literal operator not found", "error: identifier \"_Float32\" is undefined",
@@ -187,6 +189,7 @@ pub(super) static EXACT: &[Signature] = &[
     sign(BadVariable, "the toolkit's variable holds a list, or nothing, where one directory belongs", &[
         "No such file or directory: ':*/bin/nvcc", "No such file or directory: ':*cuda",
         "No such file or directory: '/*:/*/bin/nvcc", "cygpath: can't convert empty path",
+        " :/*/bin/nvcc: not found", " :/*/bin/nvcc: No such file", "':/*/bin/nvcc': No such file", "':/*/bin/nvcc' failed",
     ]),
     sign(BadVariable, "CUDACXX names no compiler", &["Could not find compiler set in environment variable CUDACXX"]),
     sign(BadVariable, "conda's LDFLAGS reached nvcc, which does not take them", &["nvcc*Unknown option '-Wl,"]),
@@ -276,6 +279,7 @@ pub(super) static GENERAL: &[Signature] = &[
         "missing: {}", "CUDA_{}_LIBRARY-NOTFOUND", "CUDA_{}_LIBRARY (ADVANCED)", "    CUDA::{}", "target \"CUDA::{}\"",
         "{}, needed by*not found", "Could not find any {} matching version",
         "cannot stat {}", "library not found for {}",
+        "{} (ADVANCED)",
     ]).about(File),
     sign(FileMissing, "CMake left {} without a value", &[
         "they are set to NOTFOUND.*in the CMake files: {}",
@@ -294,11 +298,13 @@ pub(super) static GENERAL: &[Signature] = &[
         "nvcc not in path", "nvcc not found", "CUDA compiler not found", "Permission denied: 'nvcc'",
         "Cannot find CUDA_HOME", "CUDA_TOOLKIT_ROOT_DIR-NOTFOUND",
         "Unable to find cuda_runtime.h in", "Dependency \"cuda\" not found",
-        "which: no nvcc in", "CMAKE_CUDA_COMPILER not set", "CUDA_HOME is None", "provided by \"CUDA\"", "provided by \"CUDAToolkit\"",
+        "which: no nvcc in", "CUDA_HOME is None", "provided by \"CUDA\"", "provided by \"CUDAToolkit\"",
         "No package 'cuda",
+        "nvcc' failed: No such file", "nvcc.exe' failed: No such file", "nvcc --version*No such file", "nvcc*[WinError 2]",
+        "nvcc*executable file not found",
     ]),
 
-    sign(FileMissing, "a tool did not find {}", &["{} not found", "Could not find {}", "Unable to find {}", "Failed to find {}", "Couldn't find {}", "not found: {}", "Can't find {}"])
+    sign(FileMissing, "a tool did not find {}", &["{} not found", "Could not find {}", "Unable to find {}", "Failed to find {}", "Couldn't find {}", "not found: {}", "{}-NOTFOUND", "Can't find {}"])
         .about(FileName).vague().passing(),
     sign(NoToolkit, "the build went on without a toolkit, and failed where it needed one", &[
         "Unknown CMake command \"cuda_", "check_output([cuda_dir + \"/bin/nvcc\"",

@@ -123,6 +123,8 @@ pub(super) static SIGNATURES: &[Signature] = &[
         "unsupported display driver / cuda driver combination", "SystemDriverMismatch", "Error 803:",
         "CUDA_ERROR_SYSTEM_DRIVER_MISMATCH", "river/library version mismatch", "NVRM: API mismatch", "does not match DSO version",
         "NVMLError_LibRmVersionMismatch", "RM has detected an NVML/RM version mismatch",
+        "NVML version mismatch", "NVML_ERROR_LIB_RM_VERSION_MISMATCH", "libnvidia-fatbinaryloader.so*cannot open",
+        "libnvidia-fatbinaryloader.so*not found",
     ]),
     sign(CompatRefused, "a compat driver was loaded on a GPU that cannot use one (error 804)", &[
         "forward compatibility was attempted on non supported HW", "CompatNotSupportedOnDevice",
@@ -147,6 +149,7 @@ pub(super) static SIGNATURES: &[Signature] = &[
         "NVML_ERROR_DRIVER_NOT_LOADED",
         "Cannot load libnvcuvid.so", "Cannot load libnvidia-encode.so", "PTX JIT compiler library not found",
         "CUDA_ERROR_JIT_COMPILER_NOT_FOUND",
+        "libnvidia-*.so*: cannot open shared object file", "libnvcuvid.so*: cannot open shared object file",
     ]),
     sign(NoDriver, "the driver's nvidia-smi is not there", &[
         "nvidia-smi*No such file", "nvidia-smi: not found", "nvidia-smi: command not found", "No such file or directory: 'nvidia-smi",
@@ -213,16 +216,16 @@ pub(super) static SIGNATURES: &[Signature] = &[
         "Cannot re-initialize CUDA in forked subprocess",
     ]),
 
-    sign(ProgramFault, "a cuBLAS kernel failed, as after an earlier kernel crashed, or on a GPU newer than that cuBLAS", &[
-        "the GPU program failed to execute", "CUBLAS_STATUS_EXECUTION_FAILED",
-    ]).survived(),
-
     // These say that something failed, and not what.
-    sign(LoadFailed(Some(known::CUDNN)), "cuDNN did not start: it is missing or of another version, or the GPU's memory is full", &[
-        "DNN library initialization failed", "cuDNN failed to initialize", "DNN library is not found", "CUDNN_STATUS_NOT_INITIALIZED",
-        "dnn != nullptr", "Could not create cudnn handle", "Failed to get convolution algorithm",
-        "Error creating cudnn handle",
+    sign(NoKernelImage, "a cuBLAS kernel failed, as after an earlier kernel crashed, or on a GPU newer than that cuBLAS", &[
+        "the GPU program failed to execute", "CUBLAS_STATUS_EXECUTION_FAILED",
+    ]).doubtful(),
+    sign(LoadFailed(Some(known::CUDNN)), "cuDNN did not start: it is missing or of another version", &[
+        "DNN library initialization failed", "DNN library is not found", "dnn != nullptr", "Error creating cudnn handle",
     ]).vague(),
+    sign(LoadFailed(Some(known::CUDNN)), "cuDNN did not start: the GPU's memory is full, or cuDNN is missing or of another version", &[
+        "cuDNN failed to initialize", "Could not create cudnn handle", "CUDNN_STATUS_NOT_INITIALIZED",
+    ]).doubtful(),
     sign(LoadFailed(None), "a framework could not load one of CUDA's libraries", &[
         "Unable to load CUDA.", "Cannot dlopen some GPU libraries", "CUDNN_STATUS_SUBLIBRARY_LOADING_FAILED",
         "Failed to load library*onnxruntime_providers_cuda", "LoadLibrary failed*onnxruntime_providers_cuda", "DynamicLibNotFoundError",
@@ -233,6 +236,7 @@ pub(super) static SIGNATURES: &[Signature] = &[
         "Error preloading libcu",
         "no registered Platform called \"CUDA\"", "No module named 'nvidia.cu", "No module named 'nvidia'", "builtins: link error",
         "Could not initialize pygpu",
+        "DLL load failed*_kernels:",
     ]).vague().passing(),
     sign(DriverFailed, "the driver did not start", &[
         "CUDA driver initialization failed", "CUDA unknown error", "Failed to initialize NVML", "Can't initialize NVML",
@@ -245,11 +249,12 @@ pub(super) static SIGNATURES: &[Signature] = &[
         "CUDA_ERROR_NOT_INITIALIZED", "has fallen off the bus",
         "OS call failed or operation not supported", "cuInit*unknown error", "nvmlInit failed", "nvmlInit() failed", "failed to open /dev/nvidia",
         "could not open the device file /dev/nvidia",
+        "calling nvml.Init", "NVMLError_Unknown", "NVMLError_NoPermission",
     ]).vague(),
     sign(CudaUnavailable, "a framework found that it cannot use CUDA, and does not say why", &[
         "but torch.cuda.is_available() is False", "Torch is not able to use GPU", "No GPU/TPU found, falling back to CPU",
         "Unable to initialize backend 'cuda'", "no platforms that are instances of gpu are present",
-        "Invalid CUDA 'device=", "No supported gpu backend found", "CUDA is not available",
+        "Invalid CUDA '*device", "No supported gpu backend found", "CUDA is not available",
         "Failed to infer device type", "ProcessGroupNCCL is only supported with GPUs", "But your machine only has: []",
         "assert torch.cuda.is_available()", "torch.cuda.is_available() should be True",
         "explicitly assigned to /device:GPU*available devices are", "GPUAccelerator*can not run on your system",
