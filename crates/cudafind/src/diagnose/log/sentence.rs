@@ -54,7 +54,8 @@ pub(super) static NEEDLES: &[&str] = &[
     "piled with", "built with", "installed without", "n't enabled", "no cuda support", "no gpu support",
     "no nvidia", "no cuda d", "no cuda g", "no cuda c", "no cuda-c", "no cuda-e", "no cuda t", "no cuda i", "no gpu de", "no gpus a", "no gpus d", "no gpu av", "no gpu is", "is no gpu",
     "gpu found", "gpus found", "cuda found", "device found", "devices found", "were found", "was found", "no usable", "no suitable", "no supported", "no compatible",
-    "no available", "no visible", "no valid ",
+    "no available", "no visible", "no valid ", "not get cu", "to get cu", "get the cu", "retrieve cu", "to query ", "not init cu", "is needed", "not yet supp", "no gpus w", "no gpu(s)",
+    "please up", "but none a",
 ];
 
 /// Words that change nothing of who lacks what.
@@ -67,12 +68,12 @@ const NEGATIONS: &str =
 /// The words that a phrase about CUDA is made of, beside numbers and the names of components.
 const QUALIFIERS: &str = "nvidia appropriate functional matching recent valid usable suitable supported compatible working available visible capable enabled local \
     proprietary display graphics kernel-mode physical shared dynamic library libraries lib libs dll dlls runtime version versions \
-    environment variable env binary executable support backend module package files least at minimum >= compute discrete";
+    environment variable env binary executable support backend module package files count least at minimum >= compute discrete";
 const TOOLKIT: &str =
     "toolkit sdk installation install compiler root path home directory dir headers header include toolchain";
 const VARIABLES: &str =
     "cuda_home cuda_path cuda_root cudahome cuda_toolkit_root_dir cuda_install_path cudatoolkit cuda-toolkit";
-const GPUS: &str = "gpu gpus device devices card cards hardware";
+const GPUS: &str = "gpu gpus gpu(s device devices device(s card cards hardware";
 const CUDA: &str = "cuda cuda-capable cuda-enabled cuda-compatible";
 const DRIVER: &str = "driver drivers";
 const DRIVER_PARTS: &str = "nvidia-smi nvidia-smi.exe nvml libcuda";
@@ -82,18 +83,21 @@ const CAPABILITY: &str = "capability capabilities architecture arch";
 const PREPOSITIONS: &str = "for of with on in from by using without if when unless whether multi multiple";
 
 /// What may follow a phrase. Any other word would be the real noun: "cannot find CUDA kernel".
-const ENDINGS: &str = ". for with on in at from by or and but please which that so make found detected installed present + \
+const ENDINGS: &str = ". for with on in at from by or and but please which that so make found detected discovered installed present + \
     because due via under use run build compile enable exiting aborting";
 
 #[rustfmt::skip]
 const BEFORE: &[(Complaint, &[&str])] = &[
     (Complaint::LeftOut, &["not compiled with", "not built with", "compiled without", "built without", "installed without", "compiled with no"]),
-    (Complaint::Absent, &["no", "missing", "not find", "not found", "not locate", "not detect", "not find required", "not have", "not determine", "missing required"]),
+    (Complaint::Absent, &[
+        "no", "missing", "not find", "not found", "not locate", "not detect", "not find required", "not have", "not determine", "missing required",
+        "not get", "not query", "not retrieve",
+    ]),
     (Complaint::Unusable, &[
         "not load", "not loading", "not open", "not initialize", "not initialise", "not initializing", "not init", "not use",
         "not start", "not access", "not enable", "not during initialization of", "invalid",
     ]),
-    (Complaint::Unsuitable, &["unsupported", "incompatible", "outdated", "insufficient", "wrong"]),
+    (Complaint::Unsuitable, &["unsupported", "incompatible", "outdated", "insufficient", "wrong", "please update", "please upgrade"]),
     (Complaint::Refused, &["not support", "only supports", "not compatible with", "incompatible with"]),
     (Complaint::Required, &["requires", "needs", "require", "need"]),
 ];
@@ -102,17 +106,19 @@ const BEFORE: &[(Complaint, &[&str])] = &[
 const AFTER: &[(Complaint, &[&str])] = &[
     (Complaint::Absent, &[
         "not found", "missing", "not located", "not detected", "not installed", "not exist", "not present", "not set", "not defined", "not specified",
+        "requested but not found",
     ]),
     (Complaint::LeftOut, &["not enabled", "not compiled", "not built"]),
     (Complaint::Unusable, &[
         "not available", "unavailable", "not load", "not loaded", "not initialize", "not initialized", "initialization not", "init not",
         "not accessible", "not usable", "not working", "not functional", "not visible", "initialisation not", "requested but not available", "requested but unavailable", "requested . but not available",
+        "but none available",
     ]),
     (Complaint::Unsuitable, &[
         "not supported", "unsupported", "no longer supported", "not compatible", "incompatible", "too old", "too low", "outdated", "out of date",
         "insufficient", "mismatch", "not match",
     ]),
-    (Complaint::Required, &["required", "must set", "must installed", "must available", "must at least", "must >=", "or higher required", "or later required", "or newer required", "or above required", "or greater required"]),
+    (Complaint::Required, &["required", "needed", "or above needed", "or higher needed", "must set", "must installed", "must available", "must at least", "must >=", "or higher required", "or later required", "or newer required", "or above required", "or greater required"]),
 ];
 
 const BREAK: &str = ".";
@@ -182,7 +188,7 @@ fn topic(phrase: &[Word]) -> Option<Topic> {
         None if has(DRIVER) && is_nvidias && is_versioned => Topic::DriverVersion,
         None if has(DRIVER) && is_nvidias || has(DRIVER_PARTS) => Topic::Driver,
         None if has("support backend") && (has(CUDA) || has("gpu")) => Topic::Cuda,
-        None if has("gpu gpus") || has(GPUS) && is_nvidias => Topic::Gpu,
+        None if has("gpu gpus gpu(s") || has(GPUS) && is_nvidias => Topic::Gpu,
         None if has(CUDA) && is_versioned => Topic::Release,
         None if has(VARIABLES) || has(CUDA) && has(TOOLKIT) => Topic::Toolkit,
         None if has(CUDA) && !has("module package files binary") => Topic::Cuda,

@@ -48,6 +48,7 @@ pub(super) static EXACT: &[Signature] = &[
         "Failed to preprocess host compiler properties", "Cannot find compiler 'cl.exe' in PATH",
         "Cannot find compiler 'cl' in PATH", "nvcc fatal*Could not set up the environment for Microsoft Visual Studio",
         "nvcc fatal*Microsoft Visual Studio configuration file", "No supported gcc/g++ host compiler found",
+        "Could not find MSVC/GCC/CLANG",
     ]),
     sign(HostCompilerMissing, "the host compiler has no C++ front end", &[
         "cannot execute*cc1plus", "error trying to exec*cc1plus",
@@ -112,6 +113,8 @@ pub(super) static EXACT: &[Signature] = &[
         "cudaDeviceProp*has no member", "cudaPointerAttributes*has no member", "Instruction*without '.sync' is not supported",
         "requires PTX ISA .version", "too few arguments to function*cudnn", "too many arguments to function*cudnn",
         "nvinfer1::*has no member named",
+        "error*Unknown CUDA version", "Unrecognized CUDA version", "error*CUDA versions below*not supported",
+        "is supported by CUDA versions between",
     ]).vague(),
     sign(ProgramFault, "the code uses an instruction that one of the build's architectures lacks", &[
         "requires .target sm_", "CUDA atomics are only supported for sm_", "CUDA synchronization primitives are only supported for sm_",
@@ -153,7 +156,9 @@ pub(super) static EXACT: &[Signature] = &[
     sign(ForeignPtxas, "the ptxas that ran does not know {}", &[
         "ptxas*Value {} is not defined for option 'gpu-name'", "ptxas does not support {}",
     ]).about(Arch),
-    sign(MixedToolkit(&[known::PTXAS]), "XLA found a ptxas that is too old for the GPU, or for itself", &["ptxas too old", "You are using ptxas*which is older than"]),
+    sign(MixedToolkit(&[known::PTXAS]), "XLA found a ptxas that is too old for the GPU, or for itself", &[
+        "ptxas too old", "You are using ptxas*which is older than", "ptxas does not support CC",
+    ]),
     sign(UnknownArch, "the compiler does not know {}", &[
         "Unsupported gpu architecture {}", "Value {} is not defined for option 'gpu-", "unsupported CUDA gpu architecture: {}",
     ]).about(Arch),
@@ -246,6 +251,7 @@ pub(super) static EXACT: &[Signature] = &[
     sign(Lacks(known::PTXAS), "a framework found no ptxas that it can use", &[
         "Couldn't find a suitable version of ptxas", "Couldn't invoke ptxas", "Failed to launch ptxas", "Cannot find ptxas",
         "ptxas not found", "No PTX compilation provider is available",
+        "Couldn't get ptxas*version",
     ]),
 ];
 
@@ -302,12 +308,14 @@ pub(super) static GENERAL: &[Signature] = &[
         "No package 'cuda",
         "nvcc' failed: No such file", "nvcc.exe' failed: No such file", "nvcc --version*No such file", "nvcc*[WinError 2]",
         "nvcc*executable file not found",
+        "failed checking for nvcc", "cuda_nvcc requested but not found", "cuda packages cannot be found",
     ]),
 
     sign(FileMissing, "a tool did not find {}", &["{} not found", "Could not find {}", "Unable to find {}", "Failed to find {}", "Couldn't find {}", "not found: {}", "{}-NOTFOUND", "Can't find {}"])
         .about(FileName).vague().passing(),
     sign(NoToolkit, "the build went on without a toolkit, and failed where it needed one", &[
         "Unknown CMake command \"cuda_", "check_output([cuda_dir + \"/bin/nvcc\"",
+        "name 'bare_metal_version' is not defined",
     ]).vague(),
     sign(CompilerTestFailed, "the build system could not compile its own test of nvcc", &[
         "Compiling the CUDA compiler identification source file", "Compiler nvcc cannot compile programs",

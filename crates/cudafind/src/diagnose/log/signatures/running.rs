@@ -70,7 +70,9 @@ pub(super) static SIGNATURES: &[Signature] = &[
         "cuDNN version incompatibility", "Loaded runtime CuDNN library", "CUDNN_STATUS_SUBLIBRARY_VERSION_MISMATCH",
         "CUDNN_STATUS_VERSION_MISMATCH", "cuDNN version mismatch", "Outdated cuDNN installation found", "Found cuDNN version*JAX was built against",
         "libcudnn*: undefined symbol: _Z", "Mixed dnn version", "but CUDNN version in your machine is",
+        "Loaded cudnn library*but source was compiled",
     ]),
+    sign(LibraryTooOld, "TensorRT loaded a CUDA library other than the one it was built with", &["was linked against cu*but loaded cu"]).vague().passing(),
     sign(LibraryTooOld, "JAX loaded a CUDA library that is older than the one it was built with", &[
         "but JAX was built against version", "Outdated cu*installation found", "Outdated CUDA installation found",
     ]),
@@ -80,12 +82,15 @@ pub(super) static SIGNATURES: &[Signature] = &[
         "is not compatible with the current PyTorch installation", "PyTorch no longer supports this GPU because it is too old",
         "is not compatible with devices with SM <", "Minimum and Maximum cuda capability supported by this version of PyTorch",
         "which is too old to be supported by the triton GPU compiler", "Minimum cuda capability supported by this",
+        "Found GPU*which is of cuda capability",
     ]),
     sign(NoKernelImage, "the program has no code that runs on the GPU (error 209)", &[
         "no kernel image is available", "NoKernelImageForDevice", "CUDA_ERROR_NO_BINARY_FOR_GPU", "NoBinaryForGpu",
         "has no device code compatible with CUDA arch", "was not built with CUDA kernel binaries compatible with compute capability",
         "no binary for GPU", "compiled without support for the current GPU architecture",
         "but was built for sm", "no kernel image available",
+        "No CUDA device code available", "CUDA binary kernel for this graphics card*not found", "Kokkos*likely mismatch of architecture",
+        "kernels compiled for compute capability*is not supported", "engine plan file is generated on an incompatible device",
     ]),
     sign(NoKernelImage, "a kernel did not start, as when it was not built for the GPU", &[
         "invalid device function", "InvalidDeviceFunction", "cuda*named symbol not found",
@@ -96,6 +101,7 @@ pub(super) static SIGNATURES: &[Signature] = &[
         "No CUDA device with*compute capability", "is not supported for the current GPU", "with at least compute cap", "kernel requires*capability",
         "Compute Capability is lower than", "CUDA GPU is too old", "Unsupported SM: ", "Target GPU SM*is not supported",
         "requires device with capability", "requires GPU with compute capability", "requires sm_*or ", "only supports GPUs with",
+        "supported only with compute capability", "GPU, which is not yet supported",
     ]).passing(),
     sign(NvrtcLacksGpu, "NVRTC does not know this GPU", &["invalid value for --gpu-architecture"]),
     sign(PtxTooNew, "the driver cannot compile PTX from a newer toolkit (error 222)", &[
@@ -137,6 +143,7 @@ pub(super) static SIGNATURES: &[Signature] = &[
         "NVIDIA driver on your system is too old", "CallRequiresNewerDriver", "unsatisfied condition: cuda>=",
         "API call is not supported in the installed CUDA driver", "Driver does not support the required nvenc API version",
         "OPTIX_ERROR_UNSUPPORTED_ABI_VERSION", "optixInit*7801", "minimum required Nvidia driver", "driver*does not support CUDA",
+        "was built for NVIDIA Driver Release*UNAVAILABLE",
     ]),
     sign(NoDriver, "the program found no NVIDIA driver", &[
         "libcuda.so*: cannot open shared object file", "libnvidia-ml.so*: cannot open shared object file",
@@ -150,6 +157,7 @@ pub(super) static SIGNATURES: &[Signature] = &[
         "Cannot load libnvcuvid.so", "Cannot load libnvidia-encode.so", "PTX JIT compiler library not found",
         "CUDA_ERROR_JIT_COMPILER_NOT_FOUND",
         "libnvidia-*.so*: cannot open shared object file", "libnvcuvid.so*: cannot open shared object file",
+        "Unable to dynamically load the \"cuda\" shared library",
     ]),
     sign(NoDriver, "the driver's nvidia-smi is not there", &[
         "nvidia-smi*No such file", "nvidia-smi: not found", "nvidia-smi: command not found", "No such file or directory: 'nvidia-smi",
@@ -161,6 +169,7 @@ pub(super) static SIGNATURES: &[Signature] = &[
     ]),
     sign(GpuBusy, "the GPU is in exclusive use, or is being reset (error 46)", &[
         "is/are busy or unavailable", "CUDA-capable devices are busy or unavailable", "DevicesUnavailable", "CUDA_ERROR_DEVICE_UNAVAILABLE",
+        "all CUDA-capable devices are busy",
     ]),
     sign(NoSuchGpu, "the program asked for a GPU beyond those that it can see (error 101)", &[
         "invalid device ordinal", "CUDA_ERROR_INVALID_DEVICE", "Duplicate GPU detected",
@@ -169,6 +178,7 @@ pub(super) static SIGNATURES: &[Signature] = &[
         "no CUDA-capable device is detected", "CUDA_ERROR_NO_DEVICE", "cudaErrorNoDevice", "No CUDA GPUs are available",
         "No visible GPU devices", "GPU access blocked by the operating system", "WSL environment detected but no adapters were found",
         "No devices were found",
+        "Found 0 CUDA devices", "Found 0 GPUs", "No NVENC capable devices found", "nvenc*No capable devices found",
     ]),
 
     // The loader.
@@ -204,7 +214,6 @@ pub(super) static SIGNATURES: &[Signature] = &[
         "CUDA out of memory", "CUDA error: out of memory", "CUDA_ERROR_OUT_OF_MEMORY", "cudaErrorMemoryAllocation",
         "CUBLAS_STATUS_ALLOC_FAILED", "CUDNN_STATUS_ALLOC_FAILED", "cudaMalloc failed: out of memory",
         "OOM when allocating", "RESOURCE_EXHAUSTED: Out of memory", "Out of memory allocating",
-       
     ]),
     sign(ProgramFault, "a kernel of the program crashed", &[
         "an illegal memory access was encountered", "device-side assert triggered", "CUDA_ERROR_ILLEGAL_ADDRESS",
@@ -222,6 +231,7 @@ pub(super) static SIGNATURES: &[Signature] = &[
     ]).doubtful(),
     sign(LoadFailed(Some(known::CUDNN)), "cuDNN did not start: it is missing or of another version", &[
         "DNN library initialization failed", "DNN library is not found", "dnn != nullptr", "Error creating cudnn handle",
+        "Cannot load symbol cudnn", "Could not locate zlibwapi.dll",
     ]).vague(),
     sign(LoadFailed(Some(known::CUDNN)), "cuDNN did not start: the GPU's memory is full, or cuDNN is missing or of another version", &[
         "cuDNN failed to initialize", "Could not create cudnn handle", "CUDNN_STATUS_NOT_INITIALIZED",
@@ -237,11 +247,15 @@ pub(super) static SIGNATURES: &[Signature] = &[
         "no registered Platform called \"CUDA\"", "No module named 'nvidia.cu", "No module named 'nvidia'", "builtins: link error",
         "Could not initialize pygpu",
         "DLL load failed*_kernels:",
+        "cudaGetErrorString symbol not found",
+        "Cannot load symbol cublas", "UnsatisfiedLinkError*cuda", "WinError 126*caffe2_nvrtc.dll",
     ]).vague().passing(),
     sign(DriverFailed, "the driver did not start", &[
         "CUDA driver initialization failed", "CUDA unknown error", "Failed to initialize NVML", "Can't initialize NVML",
         "CUDA_ERROR_UNKNOWN", "cudaErrorUnknown", "cuInit: UNKNOWN ERROR", "cudaGetDeviceCount*unknown error", "CudaCheck*unknown error",
-        "cuda runtime error*: unknown error", "CUDA error: unknown error", "CUDA error*initialization error", "failed to initialize CUDA",
+        "cuda runtime error*: unknown error", "failed to initialize CUDA", "cudaGetDeviceCount*initialization error",
+        "error executing hook*nvidia-container", "/dev/nvidia*no such file or directory", "/dev/nvidia*permission denied",
+        "nvidia-persistenced/socket*no such file", "could not insert 'nvidia", "NVIDIA-SMI has failed",
         "cudaErrorInitializationError", "failed call to cuInit", "cuInit(0) failed", "Call to cuInit results in",
         "nvidia-container-cli: initialization error", "cuda driver library init failure", "Unexpected error from cudaGetDeviceCount",
         "Unable to determine the device handle for GPU",
@@ -250,7 +264,11 @@ pub(super) static SIGNATURES: &[Signature] = &[
         "OS call failed or operation not supported", "cuInit*unknown error", "nvmlInit failed", "nvmlInit() failed", "failed to open /dev/nvidia",
         "could not open the device file /dev/nvidia",
         "calling nvml.Init", "NVMLError_Unknown", "NVMLError_NoPermission",
+        "Failed to create CUDA context*unknown error", "get device count*unknown error", "query number of CUDA devices",
     ]).vague(),
+    sign(DriverFailed, "a call of CUDA failed, as after a crash of the GPU or a fork, or where the driver does not start", &[
+        "CUDA error: unknown error", "CUDA error*initialization error",
+    ]).doubtful(),
     sign(CudaUnavailable, "a framework found that it cannot use CUDA, and does not say why", &[
         "but torch.cuda.is_available() is False", "Torch is not able to use GPU", "No GPU/TPU found, falling back to CPU",
         "Unable to initialize backend 'cuda'", "no platforms that are instances of gpu are present",
@@ -259,5 +277,7 @@ pub(super) static SIGNATURES: &[Signature] = &[
         "assert torch.cuda.is_available()", "torch.cuda.is_available() should be True",
         "explicitly assigned to /device:GPU*available devices are", "GPUAccelerator*can not run on your system",
         "CUDAAccelerator*can not run on your system",
+        "Check failed*cuda_devices > 0", "assert torch.cuda.device_count()",
+        "0 active drivers ([])", "Cannot access accelerator device when none is available", "can only be used on CUDA devices",
     ]).vague().passing(),
 ];
