@@ -55,18 +55,17 @@ pub(super) static NEEDLES: &[&str] = &[
     "no nvidia", "no cuda d", "no cuda g", "no cuda c", "no cuda-c", "no cuda-e", "no cuda t", "no cuda i", "no gpu de", "no gpus a", "no gpus d", "no gpu av", "no gpu is", "is no gpu",
     "gpu found", "gpus found", "cuda found", "device found", "devices found", "were found", "was found", "no usable", "no suitable", "no supported", "no compatible",
     "no available", "no visible", "no valid ", "not get cu", "to get cu", "get the cu", "retrieve cu", "to query ", "not init cu", "is needed", "not yet supp", "no gpus w", "no gpu(s)",
-    "please up", "but none a",
+    "please up", "but none a", "been initiali", "driver found",
 ];
 
 /// Words that change nothing of who lacks what.
 const FILLERS: &str = "is was are were be been being has had can could does did do will to the a an any your this \
     currently either properly correctly still seems appears yet it one";
 
-const NEGATIONS: &str =
-    "cannot can't cant couldn't unable failed fails failure doesn't didn't isn't wasn't aren't error never";
+const NEGATIONS: &str = "cannot can't cant couldn't unable failed fails failure doesn't didn't isn't wasn't aren't hasn't error never";
 
 /// The words that a phrase about CUDA is made of, beside numbers and the names of components.
-const QUALIFIERS: &str = "nvidia appropriate functional matching recent valid usable suitable supported compatible working available visible capable enabled local \
+const QUALIFIERS: &str = "nvidia appropriate functional matching recent valid usable suitable supported compatible working available visible capable enabled system local \
     proprietary display graphics kernel-mode physical shared dynamic library libraries lib libs dll dlls runtime version versions \
     environment variable env binary executable support backend module package files count least at minimum >= compute discrete";
 const TOOLKIT: &str =
@@ -106,7 +105,7 @@ const BEFORE: &[(Complaint, &[&str])] = &[
 const AFTER: &[(Complaint, &[&str])] = &[
     (Complaint::Absent, &[
         "not found", "missing", "not located", "not detected", "not installed", "not exist", "not present", "not set", "not defined", "not specified",
-        "requested but not found",
+        "requested but not found", "requested but no",
     ]),
     (Complaint::LeftOut, &["not enabled", "not compiled", "not built"]),
     (Complaint::Unusable, &[

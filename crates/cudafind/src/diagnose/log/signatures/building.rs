@@ -49,6 +49,7 @@ pub(super) static EXACT: &[Signature] = &[
         "Cannot find compiler 'cl' in PATH", "nvcc fatal*Could not set up the environment for Microsoft Visual Studio",
         "nvcc fatal*Microsoft Visual Studio configuration file", "No supported gcc/g++ host compiler found",
         "Could not find MSVC/GCC/CLANG",
+        "['where', 'cl']' returned non-zero",
     ]),
     sign(HostCompilerMissing, "the host compiler has no C++ front end", &[
         "cannot execute*cc1plus", "error trying to exec*cc1plus",

@@ -101,7 +101,7 @@ pub(super) static SIGNATURES: &[Signature] = &[
         "No CUDA device with*compute capability", "is not supported for the current GPU", "with at least compute cap", "kernel requires*capability",
         "Compute Capability is lower than", "CUDA GPU is too old", "Unsupported SM: ", "Target GPU SM*is not supported",
         "requires device with capability", "requires GPU with compute capability", "requires sm_*or ", "only supports GPUs with",
-        "supported only with compute capability", "GPU, which is not yet supported",
+        "supported only with compute capability", "GPU, which is not*supported",
     ]).passing(),
     sign(NvrtcLacksGpu, "NVRTC does not know this GPU", &["invalid value for --gpu-architecture"]),
     sign(PtxTooNew, "the driver cannot compile PTX from a newer toolkit (error 222)", &[
@@ -131,6 +131,7 @@ pub(super) static SIGNATURES: &[Signature] = &[
         "NVMLError_LibRmVersionMismatch", "RM has detected an NVML/RM version mismatch",
         "NVML version mismatch", "NVML_ERROR_LIB_RM_VERSION_MISMATCH", "libnvidia-fatbinaryloader.so*cannot open",
         "libnvidia-fatbinaryloader.so*not found",
+        "libcuda.so: undefined reference to",
     ]),
     sign(CompatRefused, "a compat driver was loaded on a GPU that cannot use one (error 804)", &[
         "forward compatibility was attempted on non supported HW", "CompatNotSupportedOnDevice",
@@ -220,6 +221,9 @@ pub(super) static SIGNATURES: &[Signature] = &[
         "CUDA error: misaligned address", "invalid configuration argument", "too many resources requested for launch",
         "unspecified launch failure", "the launch timed out and was terminated", "an illegal instruction was encountered",
         "cudaErrorIllegalAddress",
+    ]),
+    sign(ProgramFault, "the program was shipped without a library of ONNX Runtime's own", &[
+        "libonnxruntime_providers_shared.so: cannot open",
     ]),
     sign(ProgramFault, "the program used CUDA in a forked process, which has to be spawned", &[
         "Cannot re-initialize CUDA in forked subprocess",
