@@ -48,6 +48,15 @@ fn a_plan_that_repeats_a_cmake_build_says_that_its_directory_remembers() {
 }
 
 #[test]
+fn a_plan_does_not_repeat_the_path_of_the_nvcc_that_failed() {
+    let sandbox = with_toolkit();
+    sandbox
+        .program("old/nvcc", "#!/bin/sh\necho 'a.cu:1: fatal error: cuda_runtime.h: No such file'; exit 1");
+    let plan = sandbox.run("doctor --json -- old/nvcc a.cu").json()["plan"].clone();
+    assert_mentions(&plan[0]["command"], &["-- nvcc a.cu"]);
+}
+
+#[test]
 fn a_server_that_the_command_leaves_running_is_not_waited_for() {
     // The server lives until the file appears, which is only after cudafind has ended.
     let script = "timeout 60 cudafind doctor -- sh -c '(until [ -e done ]; do sleep 0.1; done) & echo started' || status=$?; touch done; sleep 0.3; exit ${status:-0}";

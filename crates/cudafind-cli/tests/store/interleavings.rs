@@ -13,7 +13,8 @@ use std::path::PathBuf;
 use std::process::Child;
 use std::time::Duration;
 
-const SEEDS: u8 = 6;
+/// `scripts/test` asks for more.
+const SEEDS: u8 = 2;
 const ROUNDS: usize = 20;
 
 /// Logs the release of each piece as a compiler would reach it, twice, with a pause for others to interfere.

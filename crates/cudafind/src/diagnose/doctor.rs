@@ -4,7 +4,7 @@ use super::examination::{Building, identity};
 use super::{JudgedPackage, Plan, planner};
 use crate::{Code, Error, Finding, Machine, Severity, Source, Step};
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// Whether a machine's programs can use CUDA, what is in their way, and how to clear it.
 #[derive(Clone, Debug)]
@@ -39,9 +39,14 @@ impl Diagnosis {
         if self.findings.iter().any(|finding| finding.code == Code::BuildConflict) {
             return;
         }
+        let mut command = failed.to_vec();
+        // Started by its path, it would be the same compiler again.
+        if let Some(program) = command.first_mut().filter(|program| Path::new(program).ends_with("nvcc")) {
+            *program = "nvcc".into();
+        }
         let run_under = |step: &mut Step, remark: &mut Option<String>| {
             if let Step::UseToolkit { cuda, require, install } = step.clone() {
-                *step = Step::RunUnder { cuda, require, install, command: failed.to_vec() };
+                *step = Step::RunUnder { cuda, require, install, command: command.clone() };
                 remark.take_if(|remark| remark == super::log::OR_RUN_UNDER);
             }
         };

@@ -76,7 +76,10 @@ pub struct Record {
     resolved: HashMap<OsString, paths::Resolved>,
     /// All names in each directory that was listed. They spare listing it again, and asking for one that is not there.
     names: HashMap<OsString, Arc<HashSet<OsString>>>,
-    gaps: BTreeSet<Gap>,
+    /// Shared, because they are consulted for each finding and seldom grow.
+    gaps: Arc<BTreeSet<Gap>>,
+    /// Those of them that are not tolerated.
+    new_gaps: Arc<BTreeSet<Gap>>,
 }
 
 impl Host {

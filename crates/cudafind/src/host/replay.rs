@@ -9,6 +9,7 @@ use foldhash::{HashMap, HashSet};
 use std::collections::BTreeSet;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 /// What stands for a private word in a snapshot has this in it, in some letter case.
 pub const STAND_IN: &str = "anon";
@@ -100,24 +101,28 @@ impl Replay {
 
 impl Host {
     pub(super) fn note_gap(&self, gap: Gap) {
-        self.record().gaps.insert(gap);
+        let mut record = self.record();
+        if !self.tolerated.contains(&gap) {
+            Arc::make_mut(&mut record.new_gaps).insert(gap.clone());
+        }
+        Arc::make_mut(&mut record.gaps).insert(gap);
     }
 
     /// The questions so far that the snapshot could not answer. A live host has none.
-    pub fn gaps(&self) -> BTreeSet<Gap> {
+    pub fn gaps(&self) -> Arc<BTreeSet<Gap>> {
         self.record().gaps.clone()
     }
 
     /// The gaps that may have changed which toolkit or file was found.
-    pub fn new_gaps(&self) -> BTreeSet<Gap> {
-        self.record().gaps.difference(&self.tolerated).cloned().collect()
+    pub fn new_gaps(&self) -> Arc<BTreeSet<Gap>> {
+        self.record().new_gaps.clone()
     }
 
     /// A copy with an empty record, for which the gaps so far are not new.
     ///
     /// Discovery with a snapshot's own options finds what was found when it was made, whatever else it now asks.
     pub fn tolerating_gaps(&self) -> Self {
-        Self { tolerated: self.gaps().into(), record: Default::default(), ..self.clone() }
+        Self { tolerated: self.gaps(), record: Default::default(), ..self.clone() }
     }
 
     /// Whether `doctor` gave a finding with this code when the snapshot was made.

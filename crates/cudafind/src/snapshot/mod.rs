@@ -20,6 +20,7 @@ use private::Names;
 use serde_json::json;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
+use std::sync::Arc;
 use vocabulary::Vocabulary;
 
 /// The variables in which schedulers and Windows give a machine's name.
@@ -118,17 +119,22 @@ fn private_recording(recording: &Recording, names: Names) -> Recording {
     for literal in &recording.literals {
         vocabulary.learn(literal);
     }
-    let (mut private, mut replayed, gaps) = loop {
+    let mut rounds = |ask| loop {
         let private = private::filtered(recording, &vocabulary, names);
-        let (replayed, gaps) = ask_again(&private);
+        let (replayed, gaps) = ask_again(&private, ask);
         if names == Names::Kept || !learn_from(&gaps, &mut vocabulary) {
             break (private, replayed, gaps);
         }
     };
+    // A few questions teach most of the words, at a tenth of the cost.
+    if names == Names::Replaced {
+        rounds(questions::ask_some);
+    }
+    let (mut private, mut replayed, gaps) = rounds(questions::ask_all);
     // A whole command is looked for as a path too, in which its arguments were not seen as such. So the replay's
     // question is given its answer, and only what the replay asks is kept.
     let mut has_commands = false;
-    for gap in &gaps {
+    for gap in gaps.iter() {
         if let Gap::Entry(path) = gap
             && is_command(path)
         {
@@ -137,16 +143,16 @@ fn private_recording(recording: &Recording, names: Names) -> Recording {
         }
     }
     if has_commands {
-        (replayed, _) = ask_again(&private);
+        (replayed, _) = ask_again(&private, questions::ask_all);
     }
     private.absent.clear();
     replayed.map_or(private, |machine| machine.recording())
 }
 
-/// A replay that has been asked all that the machine was, and what it could not answer.
-fn ask_again(recording: &Recording) -> (Option<Machine>, BTreeSet<Gap>) {
+/// A replay that has been asked what the machine was, and what it could not answer.
+fn ask_again(recording: &Recording, ask: fn(&Machine)) -> (Option<Machine>, Arc<BTreeSet<Gap>>) {
     let host = recording.clone().into_host();
-    let replayed = replay(host.clone()).ok().inspect(questions::ask_all);
+    let replayed = replay(host.clone()).ok().inspect(ask);
     let gaps = replayed.as_ref().map_or(&host, |machine| &machine.survey.host).gaps();
     (replayed, gaps)
 }

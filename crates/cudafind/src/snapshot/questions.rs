@@ -51,6 +51,12 @@ pub(super) fn ask_all(machine: &Machine) {
     find(machine, catalog::pieces());
 }
 
+/// A part of [`ask_all`] that reads most kinds of file.
+pub(super) fn ask_some(machine: &Machine) {
+    machine.diagnose();
+    examine_each_file(machine);
+}
+
 fn diagnose(machine: &Machine) {
     machine.doctor();
     machine.installs();
