@@ -150,7 +150,7 @@ PROJECTS: list[Project] = [
         "13.6.0",
         "import cupy, cupy.cuda.cub, cupy.cuda.thrust, cupy.cuda.cufft; "
         "from cupy_backends.cuda.libs import cublas, curand, cusolver, cusparse, nvrtc; "
-        "assert nvrtc.getVersion() == (11, 8)",
+        "assert 'libcublas.so.11' in open('/proc/self/maps').read()",
         variables={"CUPY_NUM_BUILD_JOBS": "2"},
         machines=("debian",),
     ),
