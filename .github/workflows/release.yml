@@ -27,7 +27,7 @@ jobs:
       - run: cargo test --locked
       - run: scripts/check-targets
       - run: scripts/dist
-      - run: scripts/test-dist
+      - run: scripts/test-dist x86_64-unknown-linux-gnu
       - uses: actions/upload-artifact@v4
         with:
           name: dist
