@@ -166,7 +166,13 @@ def main() -> None:
         venv = environment_with_peers(work)
         machine = full(work, venv)
         rows = (
-            [name, milliseconds(ours), milliseconds(theirs), f"{theirs / ours:.{1 if goal == 1 else 0}f}x", f"{goal}x"]
+            [
+                name,
+                milliseconds(ours),
+                milliseconds(theirs),
+                f"{theirs / ours:.{1 if goal == 1 else 0}f}x",
+                f"{goal}x",
+            ]
             for name, ours, theirs, goal in beside_peers(machine, venv)
         )
         print_table(["", "Ours, ms", "Peer, ms", "Ratio", "Goal"], rows)

@@ -90,6 +90,12 @@ class Crate:
 
 Project = Package | Crate
 
+# Optimising takes most of the time, and uses nothing more of the toolkit. Inline assembly needs a little of it.
+QUICK_LLAMA = (
+    "-DLLAVA_BUILD=off -DCMAKE_C_FLAGS_RELEASE=-O0 -DCMAKE_CXX_FLAGS_RELEASE=-O0 "
+    "-DCMAKE_CUDA_FLAGS_RELEASE='-Xcicc=-O1 -Xptxas=-O0'"
+)
+
 # The cheapest first.
 PROJECTS: list[Project] = [
     Crate("cuda-driver-sys", "0.3.0", "unsafe { cuda_driver_sys::cuInit(0); }"),
@@ -133,16 +139,19 @@ PROJECTS: list[Project] = [
         machines=MACHINES,
     ),
     Crate("candle-kernels", "0.9.1", 'assert!(candle_kernels::UNARY.ptx().contains(".target sm_80"));'),
+    # The last version whose kernels are one file, which compiles in a twentieth of the time.
+    Package(
+        "llama-cpp-python",
+        "0.2.57",
+        "import llama_cpp; assert 'libcublas' in open('/proc/self/maps').read()",
+        variables={"CMAKE_ARGS": f"-DLLAMA_CUBLAS=on {QUICK_LLAMA}"},
+    ),
     Package(
         "llama-cpp-python",
         "0.3.38",
         "import llama_cpp; assert 'libggml-cuda' in open('/proc/self/maps').read()",
-        # Optimising and flash attention take most of the time, and use nothing more of the toolkit.
-        variables={
-            "CMAKE_ARGS": "-DGGML_CUDA=on -DGGML_CUDA_FA=off -DLLAVA_BUILD=off -DCMAKE_C_FLAGS_RELEASE=-O0 "
-            "-DCMAKE_CXX_FLAGS_RELEASE=-O0 -DCMAKE_CUDA_FLAGS_RELEASE='-Xcicc=-O1 -Xptxas=-O0'"
-        },
-        machines=MACHINES,
+        variables={"CMAKE_ARGS": f"-DGGML_CUDA=on -DGGML_CUDA_FA=off {QUICK_LLAMA}"},
+        machines=("pip",),
     ),
     # The last version for CUDA 11. Its own finder takes Debian's root for /usr, and looks in /usr/lib64.
     Package(
@@ -217,7 +226,7 @@ def attempt(work: Path, project: Project, machine: str, mode: str) -> str:
     (directory / "home").mkdir(parents=True)
     venv = python_environment(work, machine, project)
     python = venv / "bin/python"
-    log = work / "logs" / f"{project.name}-{machine}-{mode}.txt"
+    log = work / "logs" / f"{project.name}-{project.version}-{machine}-{mode}.txt"
     log.parent.mkdir(exist_ok=True)
     log.write_text("")
 
@@ -257,20 +266,22 @@ def attempt(work: Path, project: Project, machine: str, mode: str) -> str:
     return "works" if loads else "no load"
 
 
+def key_of(project: Project, machine: str, mode: str) -> str:
+    return f"{project.name} {project.version} {machine} {mode}"
+
+
 def table(results: dict[str, str]) -> str:
     rows = [["Project", *(f"{machine}, {mode}" for machine in MACHINES for mode in MODES)]]
     rows.append(["---"] * len(rows[0]))
     for project in PROJECTS:
-        cells = [
-            results.get(f"{project.name} {machine} {mode}", "") for machine in MACHINES for mode in MODES
-        ]
+        cells = [results.get(key_of(project, machine, mode), "") for machine in MACHINES for mode in MODES]
         rows.append([f"{project.name} {project.version}", *cells])
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="scripts/field builds", description=__doc__)
-    names = [project.name for project in PROJECTS]
+    names = list(dict.fromkeys(project.name for project in PROJECTS))
     parser.add_argument("--project", nargs="*", choices=names, default=names)
     parser.add_argument("--machine", nargs="+", choices=MACHINES, default=MACHINES)
     parser.add_argument("--mode", nargs="+", choices=MODES, default=MODES)
@@ -285,7 +296,7 @@ def main() -> int:
     for project in (project for project in PROJECTS if project.name in arguments.project):
         machines = [machine for machine in arguments.machine if machine in project.machines]
         for machine, mode in ((machine, mode) for machine in machines for mode in arguments.mode):
-            key, start = f"{project.name} {machine} {mode}", time.monotonic()
+            key, start = key_of(project, machine, mode), time.monotonic()
             if key not in results or arguments.again:
                 results[key] = attempt(work, project, machine, mode)
                 kept.write_text(json.dumps(results, indent=1))
