@@ -19,7 +19,7 @@ Timer = Callable[[], float]
 
 
 def timers(work: Path) -> Iterator[tuple[str, Timer, Timer]]:
-    """Ours and the peer for each package manager. Both use its cache of downloads, and start from nothing else."""
+    """Ours and the peer for each package manager. Both start from its cache of downloads."""
     top, tools = work / "installing", work / "managers"
     tools.mkdir()
     (tools / "python3").symlink_to(Path(sys.base_prefix, "bin/python3"))

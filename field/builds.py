@@ -90,7 +90,7 @@ class Crate:
 
 Project = Package | Crate
 
-# Optimising takes most of the time, and uses nothing more of the toolkit. Inline assembly needs a little of it.
+# Optimising takes most of the time, and uses nothing more of the toolkit. Inline assembly needs some.
 QUICK_LLAMA = (
     "-DLLAVA_BUILD=off -DCMAKE_C_FLAGS_RELEASE=-O0 -DCMAKE_CXX_FLAGS_RELEASE=-O0 "
     "-DCMAKE_CUDA_FLAGS_RELEASE='-Xcicc=-O1 -Xptxas=-O0'"
