@@ -217,11 +217,12 @@ impl Probe for Requirements {
 }
 
 fn parsed(requirement: &str) -> Option<pep508_rs::Requirement> {
-    // pep508_rs 0.9 panics at a package or an extra whose name ends in punctuation.
+    // pep508_rs 0.9 panics at a package or an extra whose name ends in punctuation, and at some text that is not ASCII.
     const PUNCTUATION: [char; 3] = ['-', '_', '.'];
     let names = requirement.split(['<', '>', '=', '!', '~', '@', ';']).next()?;
     let mut names = names.split(|it: char| !it.is_ascii_alphanumeric() && !PUNCTUATION.contains(&it));
-    names.all(|name| !name.ends_with(PUNCTUATION)).then(|| requirement.parse().ok())?
+    let is_safe = requirement.is_ascii() && names.all(|name| !name.ends_with(PUNCTUATION));
+    is_safe.then(|| requirement.parse().ok())?
 }
 
 /// Parsing a requirement is slow, and most are about other things.
@@ -254,5 +255,18 @@ impl Probe for ForOnePlatform {
 
     fn read(&self, file: Bytes) -> Result<bool, Defect> {
         Ok(file.text(4096).lines().any(|line| line.starts_with("Tag:") && !line.trim_end().ends_with("-any")))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Requirement;
+
+    #[test]
+    fn a_damaged_requirement_is_none() {
+        for text in ["torch-==2", "torch[a_]", "torch; os_name == \"é", "torch é"] {
+            assert_eq!(Requirement::parse(text), None, "{text}");
+        }
+        assert_eq!(Requirement::parse("torch[a-b]==2.*").unwrap().to_string(), "torch[a-b]==2.*");
     }
 }
