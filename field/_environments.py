@@ -33,6 +33,10 @@ SHELL = """
 add() { uv pip install --quiet "$@"; }
 force() { uv pip install --quiet --no-deps "$@"; }
 drop() { uv pip uninstall --quiet "$@"; }
+with_nvml() {
+    echo 'int nvmlInit_v2() { return 0; }' | gcc -shared -xc - -o libnvidia-ml.so.1
+    LD_LIBRARY_PATH+=:$PWD
+}
 enter() { export PATH=$1/bin:$PATH SITE=$(echo "$1"/lib/python3.11/site-packages); }
 with_pip() { add pip; sed -i /^uv/d "$VIRTUAL_ENV/pyvenv.cfg"; }
 with_conda() {
@@ -106,6 +110,7 @@ import os, cupy
 assert cupy.cuda.nvrtc.getVersion()[0] <= int(os.environ["DRIVER_MAJOR"]), "the driver is too old"
 assert sum(name.startswith("cupy_cuda") for name in os.listdir(os.environ["SITE"])) == 1, "two builds"
 """
+SAME_MAJOR = "assert cupy.cuda.nvrtc.getVersion()[0] == cupy.cuda.driver.get_build_version() // 1000, 'another NVRTC'\n"
 NUMBA = """
 import os
 from numba.cuda.cudadrv import nvrtc, nvvm
@@ -123,8 +128,18 @@ CTRANSLATE2_ANY = """
 import ctypes, ctranslate2
 ctypes.CDLL("libcublas.so.11" if ctranslate2.__version__ < "4" else "libcublas.so.12")
 """
-# It opens its libraries only for a real driver, so there is no broken case of it.
-TENSORFLOW = "import tensorflow"
+# It lists a GPU only once it has opened all its libraries.
+TENSORFLOW = "import tensorflow; assert tensorflow.config.list_physical_devices('GPU'), 'it sees no GPU'\n"
+# It goes on to load FFmpeg, which is not installed.
+CODEC = (
+    TORCH
+    + """
+try:
+    import torchcodec.decoders
+except RuntimeError as error:
+    assert "libavutil" in str(error) or "libavcodec" in str(error), error
+"""
+)
 VLLM = TORCH + "import vllm.platforms.cuda\n"
 TRITON = TORCH + "from triton.compiler.compiler import triton_key\n"
 CUDNN = TORCH + "ctypes.CDLL(os.environ['SITE'] + '/nvidia/cudnn/lib/libcudnn_cnn.so.9')\n"
@@ -149,22 +164,48 @@ import os
 from cuda.bindings import nvrtc
 assert nvrtc.nvrtcVersion()[1] <= int(os.environ["DRIVER_MAJOR"]), "the driver is too old"
 """
+WARP = """
+import os, warp
+warp.init()
+assert warp.get_cuda_toolkit_version()[0] <= int(os.environ["DRIVER_MAJOR"]), "the driver is too old"
+"""
+SPCONV = (
+    "from spconv import cppconstants; assert not cppconstants.CPU_ONLY_BUILD, 'it is built without CUDA'\n"
+)
+KVIKIO = """
+import os, importlib.metadata, kvikio
+assert importlib.metadata.packages_distributions()["kvikio"][0][-2:] <= os.environ["DRIVER_MAJOR"], "the driver is too old"
+"""
+OPENMM = "import openmm; openmm.Platform.getPlatformByName('CUDA')\n"
+CONDA_CUPY = """
+import os, cupy
+assert cupy.cuda.driver.get_build_version() // 1000 <= int(os.environ["DRIVER_MAJOR"]), "the driver is too old"
+cupy.cuda.nvrtc.getVersion()
+"""
 NVMATH = "from nvmath.bindings import cufft; cufft.get_version()\n"
 DEEPSPEED = "from deepspeed.ops.op_builder import builder; builder.assert_no_cuda_mismatch()\n"
 
 OLD = "add torch==2.7.1 numpy; "
 NEW = "add torch==2.16.0 numpy; "
 JAX_12 = "add 'jax[cuda12]==0.10.2'; "
+TF = "with_nvml; add 'tensorflow[and-cuda]==2.22.1'; "
 ONNX_13 = "add 'onnxruntime-gpu[cuda,cudnn]==1.32.0'; "
 CUPY_12 = "add 'cupy-cuda12x[ctk]==14.3.0'; "
 WHISPER = "add faster-whisper ctranslate2==4.9.5; "
 ON_PATH = 'export LD_LIBRARY_PATH=$(printf %s: "$SITE"/nvidia/*/lib)$LD_LIBRARY_PATH; '
+UNBOUND = "export UV_CONSTRAINT=; "
+BUILD_EXTENSION = """
+add setuptools; export FORCE_CUDA=1
+cudafind run --install -- uv pip install --quiet --no-build-isolation --no-cache torch-spline-conv==1.2.2
+"""
 IN_CONDA = "with_conda; "
 FOR_USER = "force --target ~/.local/lib/python3.11/site-packages "
 STUBS = CACHE / "conda-12.4/lib/stubs"
 OLD_NVJITLINK = CACHE / "nvjitlink-12.4/lib/python3.11/site-packages/nvidia/nvjitlink/lib"
 # The file is a link into uv's cache, so it is replaced and not changed.
-CUT_SHORT = 'cd "$SITE"/nvidia/cusparse/lib; head -c 9999999 libcusparse.so.12 > part; mv part libcusparse.so.12'
+CUT_SHORT = (
+    'cd "$SITE"/nvidia/cusparse/lib; head -c 9999999 libcusparse.so.12 > part; mv part libcusparse.so.12'
+)
 NO_NVIDIA = "drop $(uv pip freeze | grep -o '^nvidia[^=]*'); "
 
 
@@ -177,7 +218,7 @@ class Case:
     program: str
     driver: str = D580
     gpu: int = 90
-    # Its plan downloads several gigabytes that no other case shares.
+    # It compiles for minutes, or downloads gigabytes that no other case shares.
     is_large: bool = False
 
 
@@ -232,32 +273,80 @@ BROKEN = [
     Case("torch-with-newer-triton", OLD + "force triton==3.9.0", TRITON),
     Case("torch-lost-its-wheels-files", OLD + 'rm -r "$SITE"/nvidia', TORCH),
     Case("torch-lost-part-of-cudnn", OLD + 'rm "$SITE"/nvidia/cudnn/lib/libcudnn_ops.so.9', CUDNN),
-    Case("torch-half-replaced", OLD + 'cd "$SITE"; mv torch "~orch"; mv {t,~}orch-2.7.1.dist-info; force torchvision==0.22.1 pillow', VISION),
+    Case(
+        "torch-half-replaced",
+        OLD + 'cd "$SITE"; mv torch "~orch"; mv {t,~}orch-2.7.1.dist-info; force torchvision==0.22.1 pillow',
+        VISION,
+    ),
     Case("torch-cut-short", OLD + CUT_SHORT, TORCH),
-    Case("torch-behind-a-stub", OLD + f"export LD_LIBRARY_PATH={STUBS}:$LD_LIBRARY_PATH", TORCH + REAL_DRIVER),
+    Case(
+        "torch-behind-a-stub",
+        OLD + f"ln -s {STUBS}/libcuda.so libcuda.so.1; export LD_LIBRARY_PATH=$PWD:$LD_LIBRARY_PATH",
+        TORCH + REAL_DRIVER,
+    ),
     Case("torch-under-old-preload", OLD + f"export LD_PRELOAD={OLD_NVJITLINK}/libnvJitLink.so.12", TORCH),
     Case("torch-under-user-site", IN_CONDA + OLD + FOR_USER + "torchvision==0.21.0 pillow", VISION),
-    Case("torch-wheels-in-user-site", IN_CONDA + NEW + FOR_USER + "torch==2.7.1", TORCH, D550),
-    Case("torchcodec-for-13", OLD + "add torchcodec==0.17.0", TORCH + "import torchcodec.decoders"),
-    Case("awq-for-another-torch", OLD + "force autoawq-kernels==0.0.9", TORCH + "import awq_ext"),
+    Case("torch-hidden-by-user-site", IN_CONDA + OLD + FOR_USER + "torch==2.16.0", TORCH, D550),
+    Case("torchcodec-for-13", OLD + "add torchcodec==0.17.0", CODEC),
     Case("deepspeed-without-nvcc", OLD + "add deepspeed==0.19.8", DEEPSPEED),
     Case("xgboost-for-a-newer-driver", "add xgboost-cu13", XGBOOST, D550),
     Case("xgboost-overwritten", "add xgboost; add xgboost-cpu", XGBOOST),
-    Case("faiss-overwritten", "add faiss-gpu-cu12; add faiss-cpu", FAISS),
-    Case("faiss-bare", "add numpy packaging; force faiss-gpu-cu12", FAISS),
+    Case("faiss-overwritten", "add faiss-gpu-cu12; add faiss-cpu", FAISS, gpu=80),
+    Case("faiss-bare", "add numpy packaging; force faiss-gpu-cu12", FAISS, gpu=80),
     Case("rmm-for-a-newer-driver", "add rmm-cu13", RMM, D550),
     Case("rmm-twice", "add rmm-cu12; add rmm-cu13", RMM),
     Case("bindings-for-a-newer-driver", "add 'cuda-bindings[all]==13.5.1'", BINDINGS, D550),
     Case("nvmath-bare", "add nvmath-python==1.1.0 cuda-bindings==12.9.11", NVMATH, D550),
-    Case("tensorrt-without-libraries", "add tensorrt-cu12-bindings", "import tensorrt_bindings"),
     Case("cupy-11-beside-torch-12", OLD + "add cupy-cuda11x", TORCH + CUPY),
-    Case("ctranslate2-11-beside-torch-12", OLD + "add ctranslate2==3.24.0 'setuptools<81'", TORCH + CTRANSLATE2_ANY),
+    Case(
+        "ctranslate2-11-beside-torch-12",
+        OLD + "add ctranslate2==3.24.0 'setuptools<81'",
+        TORCH + CTRANSLATE2_ANY,
+    ),
+    Case("cupy-13-before-torch", OLD + "add cupy-cuda12x==13.6.0", CUPY + TORCH, D550),
+    Case("torch-13-then-xgboost", NEW + "add xgboost", TORCH + XGBOOST),
+    Case("warp-for-a-newer-driver", "add warp-lang==1.20.1", WARP, D550),
+    Case("tensorflow-bare", "with_nvml; add tensorflow==2.22.1", TENSORFLOW, D550),
+    Case("tensorflow-without-cudnn", TF + "drop nvidia-cudnn-cu12", TENSORFLOW, D550),
+    Case("tensorflow-beside-torch-12", OLD + "with_nvml; add tensorflow==2.22.1", TENSORFLOW + TORCH, D550),
+    Case("uv-project-without-cudnn", "with_uv_project torch==2.7.1 numpy; drop nvidia-cudnn-cu12", TORCH),
+    Case("uv-project-for-a-dropped-gpu", "with_uv_project torch==2.16.0 torchvision numpy", VISION, gpu=61),
+    Case("uv-project-for-a-newer-driver", "with_uv_project rmm-cu13", RMM, D550),
+    Case("poetry-for-a-newer-driver", "with_poetry rmm-cu13", RMM, D550),
+    Case("pip-for-a-newer-driver", "with_pip; add rmm-cu13", RMM, D550),
+    Case("spconv-overwritten", "add spconv-cu126 setuptools; add spconv", SPCONV),
+    Case("kvikio-for-a-newer-driver", "add kvikio-cu13", KVIKIO, D550),
+    Case("onnxruntime-12-beside-torch-13", NEW + "add onnxruntime-gpu==1.22.0", "import torch" + ONNX),
+    Case("torch-13-then-jax-12", NEW + JAX_12, TORCH + JAX),
+    Case("torch-13-then-tensorflow", NEW + TF + UNBOUND, TORCH + TENSORFLOW, is_large=True),
+    Case("cupy-12-beside-torch-13", NEW + "add cupy-cuda12x==14.3.0", TORCH + CUPY + SAME_MAJOR),
+    Case(
+        "torch-hidden-by-pythonpath",
+        OLD + "force --target old torch==2.16.0; export PYTHONPATH=$PWD/old",
+        TORCH,
+        D550,
+    ),
+    Case("tensorflow-under-old-nvjitlink", TF + f"LD_LIBRARY_PATH+=:{OLD_NVJITLINK}", TENSORFLOW, D550),
+    Case(
+        "extension-left-behind",
+        OLD + BUILD_EXTENSION + NEW,
+        TORCH + "import torch_spline_conv",
+        is_large=True,
+    ),
+    Case("openmm-bare", "add openmm; force openmm-cuda-12", OPENMM),
+    Case(
+        "conda-cupy-for-a-newer-driver",
+        "with_conda cupy-core cuda-nvrtc cuda-cudart cuda-version=13.1",
+        CONDA_CUPY,
+        D550,
+    ),
+    Case("conda-torch-for-the-cpu", "with_conda pytorch-cpu", TORCH, D550, is_large=True),
     Case("jax-two-plugins", JAX_12 + "force jax-cuda13-plugin==0.10.2 jax-cuda13-pjrt==0.10.2", JAX, D550),
-    Case("torch-for-a-newer-driver-only", NEW, TORCH, D550, is_large=True),
-    Case("jax-then-torch", JAX_12 + OLD + "export UV_CONSTRAINT=", JAX + TORCH, is_large=True),
+    Case("torch-for-a-newer-driver-only", NEW + UNBOUND, TORCH, D550, is_large=True),
+    Case("jax-then-torch", JAX_12 + UNBOUND + "add torch==2.5.1", JAX + TORCH, is_large=True),
     Case(
         "vllm-13-beside-torch-12",
-        OLD + "force vllm==0.36.0; export UV_CONSTRAINT=",
+        OLD + "force vllm==0.36.0; " + UNBOUND,
         VLLM,
         D570,
         is_large=True,
@@ -280,20 +369,29 @@ HEALTHY = [
     ),
     Case("torch-2.16", NEW + "add torchvision torchaudio xformers bitsandbytes", VISION + AUDIO, D580, 75),
     Case("jax", JAX_12, JAX, D525, 52),
-    Case("tensorflow", "add 'tensorflow[and-cuda]==2.22.1'", TENSORFLOW, D525, 60),
+    Case("tensorflow", TF, TENSORFLOW, D525, 60),
     Case("onnxruntime-13", ONNX_13 + ON_PATH, ONNX, D580, 75),
     Case("onnxruntime-after-torch", OLD + "add onnxruntime-gpu==1.22.0", "import torch" + ONNX, D525, 60),
     Case("cupy", CUPY_12, CUPY, D525, 50),
     Case("numba", "add 'numba-cuda[cu12]==0.30.4'", NUMBA, D525, 50),
-    Case("torch-2.7-old-toolkit-on-path", OLD + f"export LD_LIBRARY_PATH=$LD_LIBRARY_PATH:{CACHE}/conda-12.4/lib", TORCH, D550),
+    Case(
+        "torch-2.7-old-toolkit-on-path",
+        OLD + f"export LD_LIBRARY_PATH=$LD_LIBRARY_PATH:{CACHE}/conda-12.4/lib",
+        TORCH,
+        D550,
+    ),
     Case("torch-2.7-in-conda", IN_CONDA + OLD, TORCH, D550),
     Case("torch-2.7-torchao", OLD + "add torchao==0.11.0", TORCH + "import torchao", D550, 80),
-    Case("torch-2.7-cupy-13", OLD + "add cupy-cuda12x==13.6.0", TORCH + CUPY, D550),
-    Case("torch-2.16-xgboost", NEW + "add xgboost", TORCH + XGBOOST),
     Case("xgboost", "add xgboost", XGBOOST, D525, 60),
     Case("faiss", "add faiss-gpu-cu12", FAISS, D525, 70),
     Case("rmm", "add rmm-cu12", RMM, D550, 70),
-    Case("warp", "add warp-lang", "import warp; warp.init()", D550, 75),
+    Case("openmm", "add 'openmm[cuda12]'", OPENMM, D570, 75),
+    Case("spconv", "add spconv-cu126 setuptools", SPCONV, D550, 75),
+    Case("kvikio", "add kvikio-cu12", "import kvikio", D550, 75),
+    Case("torch-2.16-torchcodec", NEW + "add torchcodec==0.17.0", CODEC, D580, 75),
+    Case("torch-2.7-without-its-record", OLD + 'rm -r "$SITE"/torch-2.7.1.dist-info', TORCH, D550),
+    Case("numba-12-then-torch-13", "add 'numba-cuda[cu12]==0.30.4'; " + NEW, NUMBA + TORCH),
+    Case("cuda-python", "add 'cuda-python[all]<13'", BINDINGS, D525, 50),
     Case("catboost", "add catboost", "import catboost", D550, 75),
     Case("whisper", WHISPER + "add nvidia-cublas-cu12; " + ON_PATH, CTRANSLATE2, D525, 60),
 ]

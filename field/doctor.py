@@ -5,10 +5,12 @@ that it would use. Results are kept in the work directory, so a stopped trial ca
 """
 
 import argparse
+import gzip
 import json
 import os
 import re
 import shutil
+import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -26,7 +28,7 @@ int cuDeviceGetCount(int *count) { *count = 1; return 0; }
 int cuDeviceGet(int *device, int index) { *device = index; return 0; }
 int cuDeviceGetName(char *name, int size, int device) { strcpy(name, "Test GPU"); return 0; }
 int cuDeviceGetAttribute(int *value, int which, int device) {
-    *value = which == 75 ? GPU / 10 : GPU % 10;
+    *value = which == 75 ? GPU / 10 : which == 76 ? GPU % 10 : 64;
     return 0;
 }
 """
@@ -127,6 +129,20 @@ class Machine:
             step["command"] for step in document["plan"]
         ]
 
+    def save_snapshot(self, file: Path) -> None:
+        """For the quick tests, which replay it."""
+        snapshot = self.run("cudafind", "snapshot").stdout
+        own = [
+            str(self.work),
+            str(Path.home()),
+            str(CACHE),
+            f"/{self.work.name}/",
+            f'"{socket.gethostname()}"',
+        ]
+        if not snapshot or any(text in snapshot for text in own):
+            sys.exit(f"the snapshot for {file.name} is empty, or names this machine")
+        file.write_bytes(gzip.compress(snapshot.encode(), mtime=0))
+
     def peer(self, name: str) -> str:
         """What another doctor says. It judges the interpreter that runs it."""
         version, arguments = PEERS[name]
@@ -142,11 +158,13 @@ class Machine:
         return done.stdout + done.stderr
 
 
-def attempt(work: Path, case: Case, with_peers: bool) -> dict[str, object]:
+def attempt(work: Path, case: Case, with_peers: bool, snapshots: Path | None) -> dict[str, object]:
     machine = Machine(work, case)
     made = machine.shell(case.setup)
     if made.returncode:
         return {"outcome": "not made", "error": made.stderr[-1000:]}
+    if snapshots:
+        machine.save_snapshot(snapshots / f"{case.name}.json.gz")
     error, (findings, plan) = machine.error_of(case.program), machine.doctor()
     result: dict[str, object] = {"error": error, "findings": findings, "plan": plan}
     result |= {name: machine.peer(name) for name in PEERS if with_peers}
@@ -173,9 +191,12 @@ def main() -> int:
     )
     parser.add_argument("--work", type=Path, default=CACHE / "field-doctor")
     parser.add_argument(
-        "--large", action="store_true", help="also the cases whose plans download several GB each"
+        "--large", action="store_true", help="also the cases that download several GB or compile"
     )
     parser.add_argument("--peers", action="store_true", help="also keep what cuda-doctor and env-doctor say")
+    parser.add_argument(
+        "--snapshots", type=Path, metavar="DIR", help="also write a snapshot of each environment there"
+    )
     options = parser.parse_args()
     options.work.mkdir(parents=True, exist_ok=True)
     kept = options.work / "results.json"
@@ -183,7 +204,9 @@ def main() -> int:
     for case in BROKEN + HEALTHY:
         is_due = case.name not in results and (options.large or not case.is_large)
         if case.name in options.names if options.names else is_due:
-            results[case.name] = results.get(case.name, {}) | attempt(options.work, case, options.peers)
+            results[case.name] = results.get(case.name, {}) | attempt(
+                options.work, case, options.peers, options.snapshots
+            )
             kept.write_text(json.dumps(results, indent=1))
         if case.name in options.names or not options.names:
             print(f"{case.name:34} {results.get(case.name, {}).get('outcome', 'not run')}", flush=True)

@@ -14,7 +14,8 @@ Examples:
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Suggest {
-    /// torch, torchvision, torchaudio, xformers, jax, tensorflow, onnxruntime, cupy, numba-cuda, vllm or ctranslate2, perhaps with versions
+    /// torch, torchvision, torchaudio, torchcodec, xformers, jax, tensorflow, onnxruntime, cupy, numba-cuda, vllm, ctranslate2,
+    /// nvmath-python or cuda-python, perhaps with versions
     #[arg(value_name = "PACKAGE", required = true)]
     packages: Vec<String>,
 }

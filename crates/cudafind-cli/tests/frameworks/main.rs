@@ -3,9 +3,12 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod compilers;
+mod extensions;
 mod others;
 mod probe;
 mod records;
 mod suggest;
 mod torch;
+mod variants;
 mod wheels;

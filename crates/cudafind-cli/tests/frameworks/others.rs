@@ -55,6 +55,21 @@ fn a_torch_that_pins_too_old_a_cudnn_for_jax_moves_to_one_that_does_not() {
 }
 
 #[test]
+fn jax_takes_the_major_of_a_torch_whose_cudnn_it_overwrites() {
+    let sandbox = environment();
+    sandbox.torch_for_13();
+    jax(&sandbox);
+    jax_plugin(&sandbox, "0.10.2");
+    sandbox.nvidia("nvidia_cudnn_cu12-9.10.2.21", "cudnn", "libcudnn.so.9");
+    let plan = [
+        "uninstall jax-cuda12-pjrt jax-cuda12-plugin nvidia-cudnn-cu12",
+        "install --force-reinstall --no-deps nvidia-cudnn-cu13==9.28.1.4",
+        "install jax[cuda13]>=0.7.2 torch==2.16.0",
+    ];
+    sandbox.doctor(580, 86).is(&["package-conflict"], &plan);
+}
+
+#[test]
 fn a_build_for_the_cpu_beside_another_frameworks_for_cuda_is_no_fault() {
     let sandbox = environment();
     jax(&sandbox);
@@ -213,6 +228,16 @@ fn tensorflow_needs_its_libraries_only_where_there_is_a_gpu() {
     sandbox.doctor(550, 86).is(&["library-missing"], &["install tensorflow[and-cuda]==2.20.0"]);
     sandbox.nvidia("nvidia_cublas_cu12-12.6.4.1", "cublas", &format!("{MATH} libcudnn.so.9"));
     sandbox.doctor(525, 60).is_healthy(&["tensorflow ok"]);
+
+    // It has no build for CUDA 13, so it is PyTorch that changes.
+    sandbox.nvidia("nvidia_cudnn_cu12-9.10.2.21", "cudnn", "libcudnn.so.9");
+    sandbox.torch_for_13();
+    let plan = [
+        "uninstall nvidia-cuda-runtime nvidia-cudnn-cu13",
+        "install --force-reinstall --no-deps nvidia-cudnn-cu12==9.10.2.21",
+        "install torch==2.10.0",
+    ];
+    sandbox.doctor(580, 86).is(&["package-conflict"], &plan);
 }
 
 #[test]

@@ -52,6 +52,65 @@ fn an_old_driver_or_gpu_gets_another_torch_with_its_companions() {
 }
 
 #[test]
+fn the_plan_for_a_driver_that_runs_only_cuda_11_is_the_only_advice_about_it() {
+    let sandbox = with_torch_for_12();
+    sandbox.parts("12.6").wheels(SITE).tool(&format!("{SITE}/nvidia/cuda_nvcc/bin/ptxas"));
+    let thirteen = with_torch_for_13();
+    thirteen.parts("13.2").wheels(SITE);
+    sandbox
+        .write("log", "RuntimeError: The NVIDIA driver on your system is too old (found version 11040).\n");
+    thirteen.copy(sandbox.path("log"), "log");
+    for sandbox in [sandbox, thirteen] {
+        for options in ["", "--log log"] {
+            let document = sandbox.json(&format!("doctor --driver 470 --gpu 80 {options}"));
+            let mut findings = document["findings"].as_array().unwrap().clone();
+            findings.retain(|finding| finding["code"] == "driver-too-old");
+            assert!(
+                matches!(&findings[..], [only] if only["fix"].to_string().contains("torch==2.7.1+cu118")),
+                "{options} {findings:#?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_torch_that_is_gone_comes_back_in_the_version_of_its_companion() {
+    let sandbox = with_torch_for_12();
+    sandbox.extension("torchvision-0.22.1", VISION, "12.6", &["torch==2.7.1"]);
+    sandbox.uninstall("torch-2.7.1");
+    sandbox
+        .doctor(580, 89)
+        .is(&["package-conflict"], &["uninstall torchvision", "install torch==2.7.1 torchvision==0.22.1"]);
+}
+
+#[test]
+fn a_new_torch_is_not_laid_over_the_cudnn_of_another_major() {
+    let sandbox = environment();
+    sandbox.bare_torch("2.16.0+cpu", "", "");
+    sandbox.nvidia("nvidia_cudnn_cu12-9.5.1.17", "cudnn", "libcudnn.so.9");
+    sandbox
+        .doctor(580, 89)
+        .is(&["cpu-only"], &["uninstall nvidia-cudnn-cu12 torch", "install torch==2.16.0"]);
+}
+
+#[test]
+fn a_torch_in_the_users_site_is_left_out_where_the_environments_own_works() {
+    let sandbox = with_torch_for_13().with("HOME", "/home/user");
+    sandbox.mkdir("home/user/.local");
+    std::fs::rename(sandbox.path("venv/lib"), sandbox.path("home/user/.local/lib")).unwrap();
+    sandbox.remove("venv/pyvenv.cfg");
+    sandbox.mkdir("venv/conda-meta");
+    sandbox.mkdir(SITE);
+    let sandbox = sandbox.without("VIRTUAL_ENV").with("CONDA_PREFIX", sandbox.path("venv"));
+    assert_mentions(sandbox.doctor(550, 86).plan().concat(), &["torch==2.10.0"]);
+    sandbox.torch_for_12();
+    sandbox.doctor(550, 86).is(&["driver-too-old"], &["export PYTHONNOUSERSITE=1"]);
+    let by_path =
+        sandbox.without("HOME").with("PYTHONPATH", "/home/user/.local/lib/python3.12/site-packages");
+    by_path.doctor(550, 86).is(&["driver-too-old"], &["unset PYTHONPATH"]);
+}
+
+#[test]
 fn a_new_gpu_gets_the_same_torch_for_a_newer_cuda() {
     let from_index = "install torch==2.7.1+cu128 --index-url https://download.pytorch.org/whl/cu128";
     with_torch_for_12().doctor(570, 120).is(&["no-kernel-image"], &[from_index]);

@@ -8,26 +8,34 @@ use serde_json::Value;
 pub fn binary(needed: &str, rpath: &str, cubins: &str) -> Vec<u8> {
     let needed = [rpath].into_iter().chain(needed.split_whitespace()).map(str::to_owned).collect();
     let mut file = Elf { needed, ..Elf::saying("") }.bytes();
-    let number = |file: &[u8], at: usize| u64::from_le_bytes(file[at..at + 8].try_into().unwrap()) as usize;
     // The first of the needed names becomes the RPATH.
-    let first_needed = number(&file, 64 + 56 + 8) + 16;
+    let first_needed = u64::from_le_bytes(*file[64 + 56 + 8..].first_chunk().unwrap()) as usize + 16;
     file[first_needed] = 15;
-    if !cubins.is_empty() {
-        let code = fatbin(cubins);
-        let (table, names_at) = (number(&file, 40), file.len());
-        file.extend(b"\0.nv_fatbin\0");
-        file.extend(&code);
-        // The two sections become the names and the code.
-        for (section, at, size) in [(table, names_at, 12), (table + 64, names_at + 12, code.len())] {
-            file[section + 24..section + 40]
-                .copy_from_slice(&[at as u64, size as u64].map(u64::to_le_bytes).concat());
-        }
+    if cubins.is_empty() { file } else { with_sections(file, &[(".nv_fatbin", fatbin(cubins))]) }
+}
+
+/// `file` with these sections in place of its own.
+pub fn with_sections(mut file: Vec<u8>, sections: &[(&str, Vec<u8>)]) -> Vec<u8> {
+    let names: String =
+        sections.iter().map(|(name, _)| format!("\0{name}")).chain(["\0".to_owned()]).collect();
+    let mut table = Vec::new();
+    for (name, contents) in [("", names.clone().into_bytes())].iter().chain(sections) {
+        let name_at = names.find(name).unwrap() as u64;
+        table.extend(
+            [name_at | 1 << 32, 0, 0, file.len() as u64, contents.len() as u64, 0, 1, 0]
+                .map(u64::to_le_bytes)
+                .concat(),
+        );
+        file.extend(contents);
     }
-    file
+    let table_at = file.len() as u64;
+    file[40..48].copy_from_slice(&table_at.to_le_bytes());
+    file[60] = 1 + sections.len() as u8;
+    [file, table].concat()
 }
 
 /// Cubins that CUDA 12.2 compiled.
-fn fatbin(cubins: &str) -> Vec<u8> {
+pub fn fatbin(cubins: &str) -> Vec<u8> {
     let cubin = [b"\x7fELF".as_slice(), &[0; 16], &122_u32.to_le_bytes(), b".text.k\0"].concat();
     let entry = |arch: &str| {
         let words = [2, 64, cubin.len() as u32, 0, 0, 0, 0, arch.parse().unwrap(), 0, 0, 0, 0, 0, 0, 0, 0];

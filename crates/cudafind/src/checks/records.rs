@@ -162,6 +162,13 @@ impl RecordProblem<'_> {
         files.iter().all(|(file, _)| records::wheel_owns(&self.survey.host, &self.package, file))
     }
 
+    /// Whether one of the wheels that overwrite each other is among `names`.
+    pub fn has_claimant_in(&self, names: &[String]) -> bool {
+        let RecordFault::Files { rivals, .. } = &self.fault else { return false };
+        let mut claimants = rivals.iter().map(|rival| &rival.package).chain([&self.package]);
+        !rivals.is_empty() && claimants.any(|wheel| names.contains(&self.name_of(wheel)))
+    }
+
     /// The name by which its package manager knows `package`.
     pub fn name_of(&self, package: &Package) -> String {
         match self.owner {

@@ -7,7 +7,7 @@ use crate::checks::{driver, glibc, host_compiler, records};
 use crate::findings::{self, each, merge, recorded};
 use crate::programs::packages::Environment;
 use crate::programs::process::{Linker, Scope};
-use crate::{Code, Finding, Layout, Machine, Severity};
+use crate::{Code, Finding, Layout, Machine, Severity, Step};
 use std::collections::HashSet;
 use std::path::PathBuf;
 
@@ -34,12 +34,24 @@ pub(super) struct Examination {
     pub packages: Vec<super::JudgedPackage>,
 }
 
+/// The packages that the cures of the errors and warnings among `findings` remove.
+fn removed_by(findings: &[Finding]) -> Vec<String> {
+    let serious = findings.iter().filter(|finding| finding.severity > Severity::Note);
+    let steps = serious.flat_map(|finding| &finding.cure).flat_map(|cure| &cure.steps);
+    let names = steps.filter_map(|step| match step {
+        Step::RemovePackages { names, .. } => Some(names),
+        _ => None,
+    });
+    names.flatten().cloned().collect()
+}
+
 impl Machine {
     pub(super) fn examine(&self, building: Building) -> Examination {
         let (survey, set) = (&*self.survey, self.selection().set.as_deref());
         let (gpus, passed) = (self.gpu_architectures(), &self.selection().passed);
         let environment = Environment::of(survey);
         let (packages, mut found) = frameworks::judge(&environment, &gpus);
+        let leaving = removed_by(&found);
         let is_idle = building == Building::IfWanted && !packages.is_empty() && !self.asks_for_a_toolkit();
 
         let mut of_toolkit = match set {
@@ -71,13 +83,25 @@ impl Machine {
             && of_toolkit.iter().all(|finding| {
                 finding.severity == Severity::Note && finding.code != Code::HostCompilerUnsupported
             });
+        // The wheels came with the packages, so the plan that gives those another CUDA covers them too.
+        if set.is_some_and(|set| set.anchor.install.layout() == Layout::Wheels) && !self.asks_for_a_toolkit()
+        {
+            let is_misfit =
+                |code| matches!(code, Code::DriverTooOld | Code::GpuUnsupported | Code::NoKernelImage);
+            if found.iter().any(|finding| finding.severity > Severity::Note && is_misfit(finding.code)) {
+                of_toolkit.retain(|finding| !is_misfit(finding.code));
+            }
+        }
         if is_idle {
             of_toolkit.iter_mut().for_each(|finding| finding.severity = Severity::Note);
         }
         let identities = of_toolkit.iter().map(identity).collect();
         found.extend(of_toolkit);
 
-        found.extend(each(records::check(survey, set)));
+        // The cure of the packages leaves whole whichever of two such wheels it keeps.
+        found.extend(each(
+            records::check(survey, set).into_iter().filter(|problem| !problem.has_claimant_in(&leaving)),
+        ));
         found.extend(each(driver::check(survey)));
         let linker = Linker::new(survey, Scope::Environment);
         let mut verdicts = Verdicts::new(&linker, set);

@@ -1,6 +1,8 @@
 //! The builds that can be installed, which no installed file describes.
 
-use super::{CTRANSLATE2, CUPY, Framework, JAX, NUMBA_CUDA, ONNXRUNTIME, TENSORFLOW, VLLM};
+use super::{
+    CTRANSLATE2, CUDA_BINDINGS, CUPY, Framework, JAX, NUMBA_CUDA, NVMATH, ONNXRUNTIME, TENSORFLOW, VLLM,
+};
 use crate::catalog::Words;
 use crate::{Arch, Cpu, Release, Target};
 use std::ops::RangeInclusive;
@@ -87,7 +89,7 @@ pub static BUILDS: &[Build] = &[
     build(&CUPY, "cupy-cuda13x", "ctk", ">=14", code(13, 0, ALL_OF_13)).on_windows(),
     build(&CUPY, "cupy-cuda12x", "ctk", ">=14", code(12, 9, ALL_OF_12)).beside_torch("").on_windows(),
     build(&CUPY, "cupy-cuda12x", "", "<14", code(12, 9, ALL_OF_12)).off_path("nvrtc cudart cublas").on_windows(),
-    build(&CUPY, "cupy-cuda11x", "", "", code(11, 8, "35 50 60 70 80 90")).off_path("nvrtc cudart cublas").on_windows(),
+    build(&CUPY, "cupy-cuda11x", "", "", code(11, 8, "35 50 60 70 80 90").and_ptx(90)).off_path("nvrtc cudart cublas").on_windows(),
     build(&NUMBA_CUDA, "numba-cuda", "cu13", ">=0.26", code(13, 0, ALL_OF_13)).on_windows(),
     build(&NUMBA_CUDA, "numba-cuda", "cu12", ">=0.26", code(12, 9, ALL_OF_12))
         .beside_torch("cuda-bindings<13 nvidia-cuda-nvcc-cu12 nvidia-cuda-cccl-cu12").on_windows(),
@@ -95,6 +97,10 @@ pub static BUILDS: &[Build] = &[
     build(&VLLM, "vllm", "", ">=0.10.2,<0.20", code(12, 8, "70 80 90 100 120")),
     build(&CTRANSLATE2, "ctranslate2", "", ">=4.7", code(12, 8, "53 60 70 80").and_ptx(86)).off_path("cublas").on_windows(),
     build(&CTRANSLATE2, "ctranslate2", "", ">=4.5,<=4.6.0", code(12, 2, "53 60 70 80").and_ptx(86)).off_path("cublas cudnn").on_windows(),
+    build(&NVMATH, "nvmath-python", "cu13", ">=0.7", code(13, 0, ALL_OF_13)).on_windows(),
+    build(&NVMATH, "nvmath-python", "cu12", "", code(12, 9, "70 80 90 100 120")).on_windows(),
+    build(&CUDA_BINDINGS, "cuda-python", "all", ">=13", code(13, 0, ALL_OF_13)).on_windows(),
+    build(&CUDA_BINDINGS, "cuda-python", "all", ">=12.8,<13", code(12, 9, ALL_OF_12)).beside_torch("").on_windows(),
 ];
 
 /// One version of PyTorch, which has a build for each of a few CUDA releases.
@@ -106,8 +112,8 @@ pub struct TorchVersion {
     pub pythons: RangeInclusive<u32>,
     /// The cuDNN that PyPI's build pins.
     pub cudnn: &'static str,
-    /// The versions of torchvision, torchaudio and xformers that go with it.
-    pub companions: [&'static str; 3],
+    /// The versions of torchvision, torchaudio, xformers and torchcodec that go with it.
+    pub companions: [&'static str; 4],
 }
 
 const fn torch(
@@ -115,7 +121,7 @@ const fn torch(
     tags: &'static str,
     pythons: RangeInclusive<u32>,
     cudnn: &'static str,
-    companions: [&'static str; 3],
+    companions: [&'static str; 4],
 ) -> TorchVersion {
     TorchVersion { version, tags: Words(tags), pythons, cudnn, companions }
 }
@@ -126,34 +132,34 @@ pub const PLAIN_XFORMERS: &str = ">=0.0.36";
 /// The newest first.
 #[rustfmt::skip]
 pub static TORCH_VERSIONS: &[TorchVersion] = &[
-    torch("2.16.0", "132", 11..=15, "9.28", [">=0.29.2", ">=2.11.1", PLAIN_XFORMERS]),
-    torch("2.15.0", "132 130", 11..=15, "9.26", [">=0.29.2", ">=2.11.1", PLAIN_XFORMERS]),
-    torch("2.14.1", "130 132 126", 10..=14, "9.24", [">=0.29", ">=2.11", PLAIN_XFORMERS]),
-    torch("2.14.0", "130 132 126", 10..=14, "9.24", [">=0.29", ">=2.11", PLAIN_XFORMERS]),
-    torch("2.13.0", "130 132 126", 10..=14, "9.20", ["==0.28.0", ">=2.11", PLAIN_XFORMERS]),
-    torch("2.12.1", "130 132 126", 10..=14, "9.20", ["==0.27.1", ">=2.11", PLAIN_XFORMERS]),
-    torch("2.12.0", "130 132 126", 10..=14, "9.20", ["==0.27.0", ">=2.11", PLAIN_XFORMERS]),
-    torch("2.11.0", "130 128 126", 10..=14, "9.19", ["==0.26.0", "==2.11.0", PLAIN_XFORMERS]),
-    torch("2.10.0", "128 130 126", 10..=14, "9.10", ["==0.25.0", "==2.10.0", "==0.0.34"]),
-    torch("2.9.1", "128 130 126", 10..=14, "9.10", ["==0.24.1", "==2.9.1", "==0.0.33.post2"]),
-    torch("2.9.0", "128 130 126", 10..=14, "9.10", ["==0.24.0", "==2.9.0", "==0.0.33.post1"]),
-    torch("2.8.0", "128 129 126", 9..=13, "9.10", ["==0.23.0", "==2.8.0", "==0.0.32.post2"]),
-    torch("2.7.1", "126 128 118", 9..=13, "9.5", ["==0.22.1", "==2.7.1", "==0.0.31.post1"]),
-    torch("2.7.0", "126 128 118", 9..=13, "9.5", ["==0.22.0", "==2.7.0", "==0.0.30"]),
-    torch("2.6.0", "124 126 118", 9..=13, "9.1", ["==0.21.0", "==2.6.0", "==0.0.29.post3"]),
-    torch("2.5.1", "124 121 118", 9..=12, "9.1", ["==0.20.1", "==2.5.1", "==0.0.29.post1"]),
-    torch("2.5.0", "124 121 118", 9..=12, "9.1", ["==0.20.0", "==2.5.0", "==0.0.28.post2"]),
-    torch("2.4.1", "121 124 118", 8..=12, "9.1", ["==0.19.1", "==2.4.1", "==0.0.28.post1"]),
-    torch("2.4.0", "121 124 118", 8..=12, "9.1", ["==0.19.0", "==2.4.0", "==0.0.27.post2"]),
-    torch("2.3.1", "121 118", 8..=12, "8.9", ["==0.18.1", "==2.3.1", "==0.0.27"]),
-    torch("2.3.0", "121 118", 8..=12, "8.9", ["==0.18.0", "==2.3.0", "==0.0.26.post1"]),
-    torch("2.2.2", "121 118", 8..=12, "8.9", ["==0.17.2", "==2.2.2", "==0.0.25.post1"]),
-    torch("2.2.1", "121 118", 8..=12, "8.9", ["==0.17.1", "==2.2.1", "==0.0.25"]),
-    torch("2.2.0", "121 118", 8..=12, "8.9", ["==0.17.0", "==2.2.0", "==0.0.24"]),
-    torch("2.1.2", "121 118", 8..=11, "8.9", ["==0.16.2", "==2.1.2", "==0.0.23.post1"]),
-    torch("2.1.1", "121 118", 8..=11, "8.9", ["==0.16.1", "==2.1.1", "==0.0.23"]),
-    torch("2.1.0", "121 118", 8..=11, "8.9", ["==0.16.0", "==2.1.0", "==0.0.22.post7"]),
-    torch("2.0.1", "117 118", 8..=11, "8.5", ["==0.15.2", "==2.0.2", "==0.0.22"]),
+    torch("2.16.0", "132", 11..=15, "9.28", [">=0.29.2", ">=2.11.1", PLAIN_XFORMERS, ">=0.12"]),
+    torch("2.15.0", "132 130", 11..=15, "9.26", [">=0.29.2", ">=2.11.1", PLAIN_XFORMERS, ">=0.12"]),
+    torch("2.14.1", "130 132 126", 10..=14, "9.24", [">=0.29", ">=2.11", PLAIN_XFORMERS, ">=0.12"]),
+    torch("2.14.0", "130 132 126", 10..=14, "9.24", [">=0.29", ">=2.11", PLAIN_XFORMERS, ">=0.12"]),
+    torch("2.13.0", "130 132 126", 10..=14, "9.20", ["==0.28.0", ">=2.11", PLAIN_XFORMERS, ">=0.12"]),
+    torch("2.12.1", "130 132 126", 10..=14, "9.20", ["==0.27.1", ">=2.11", PLAIN_XFORMERS, ">=0.12"]),
+    torch("2.12.0", "130 132 126", 10..=14, "9.20", ["==0.27.0", ">=2.11", PLAIN_XFORMERS, ">=0.12"]),
+    torch("2.11.0", "130 128 126", 10..=14, "9.19", ["==0.26.0", "==2.11.0", PLAIN_XFORMERS, ">=0.12"]),
+    torch("2.10.0", "128 130 126", 10..=14, "9.10", ["==0.25.0", "==2.10.0", "==0.0.34", "==0.10.0"]),
+    torch("2.9.1", "128 130 126", 10..=14, "9.10", ["==0.24.1", "==2.9.1", "==0.0.33.post2", "==0.9.1"]),
+    torch("2.9.0", "128 130 126", 10..=14, "9.10", ["==0.24.0", "==2.9.0", "==0.0.33.post1", "==0.9.1"]),
+    torch("2.8.0", "128 129 126", 9..=13, "9.10", ["==0.23.0", "==2.8.0", "==0.0.32.post2", "==0.7.0"]),
+    torch("2.7.1", "126 128 118", 9..=13, "9.5", ["==0.22.1", "==2.7.1", "==0.0.31.post1", "==0.5"]),
+    torch("2.7.0", "126 128 118", 9..=13, "9.5", ["==0.22.0", "==2.7.0", "==0.0.30", "==0.5"]),
+    torch("2.6.0", "124 126 118", 9..=13, "9.1", ["==0.21.0", "==2.6.0", "==0.0.29.post3", "==0.2.1"]),
+    torch("2.5.1", "124 121 118", 9..=12, "9.1", ["==0.20.1", "==2.5.1", "==0.0.29.post1", "==0.1.1"]),
+    torch("2.5.0", "124 121 118", 9..=12, "9.1", ["==0.20.0", "==2.5.0", "==0.0.28.post2", "==0.1.1"]),
+    torch("2.4.1", "121 124 118", 8..=12, "9.1", ["==0.19.1", "==2.4.1", "==0.0.28.post1", "==0.0.3"]),
+    torch("2.4.0", "121 124 118", 8..=12, "9.1", ["==0.19.0", "==2.4.0", "==0.0.27.post2", "==0.0.3"]),
+    torch("2.3.1", "121 118", 8..=12, "8.9", ["==0.18.1", "==2.3.1", "==0.0.27", ""]),
+    torch("2.3.0", "121 118", 8..=12, "8.9", ["==0.18.0", "==2.3.0", "==0.0.26.post1", ""]),
+    torch("2.2.2", "121 118", 8..=12, "8.9", ["==0.17.2", "==2.2.2", "==0.0.25.post1", ""]),
+    torch("2.2.1", "121 118", 8..=12, "8.9", ["==0.17.1", "==2.2.1", "==0.0.25", ""]),
+    torch("2.2.0", "121 118", 8..=12, "8.9", ["==0.17.0", "==2.2.0", "==0.0.24", ""]),
+    torch("2.1.2", "121 118", 8..=11, "8.9", ["==0.16.2", "==2.1.2", "==0.0.23.post1", ""]),
+    torch("2.1.1", "121 118", 8..=11, "8.9", ["==0.16.1", "==2.1.1", "==0.0.23", ""]),
+    torch("2.1.0", "121 118", 8..=11, "8.9", ["==0.16.0", "==2.1.0", "==0.0.22.post7", ""]),
+    torch("2.0.1", "117 118", 8..=11, "8.5", ["==0.15.2", "==2.0.2", "==0.0.22", ""]),
 ];
 
 /// One version of PyTorch for one CUDA release.

@@ -3,6 +3,7 @@
 //! A package without a row is still judged, by the libraries that it links and the GPU code that it holds.
 
 pub mod builds;
+pub mod variants;
 
 use super::{Kind, Piece, Words};
 
@@ -33,8 +34,8 @@ pub struct Framework {
     pub usage: Usage,
     /// For one that compiles its kernels as it runs, the oldest GPU that it does so for, where its CUDA allows older.
     pub oldest_gpu: u32,
-    /// Whether it builds the launchers of its kernels with a C compiler.
-    pub needs_c_compiler: bool,
+    /// The compiler that it runs as a program uses it.
+    pub compiler: Option<Compiler>,
     /// The framework that takes over its use of CUDA when both are installed.
     pub successor: Option<&'static Framework>,
     /// How to ask conda-forge for its CUDA build. Empty if that is not known.
@@ -57,6 +58,16 @@ pub enum ReleaseIn {
     Nvvm,
     /// The version of this package.
     Package(&'static str),
+    /// It has no CUDA but PyTorch's.
+    Torch,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Compiler {
+    /// For the launchers of its kernels.
+    C,
+    /// The nvcc that PyTorch finds for extensions, which must be of PyTorch's CUDA major.
+    Nvcc,
 }
 
 /// How it comes to load the libraries in NVIDIA's wheels, where its binaries' own search paths do not lead to them.
@@ -100,6 +111,8 @@ pub enum Usage {
     OftenOnCpu,
     /// Most programs never use its CUDA part, so a fault there is only noted.
     Seldom,
+    /// Other packages stand on it, and it gets a verdict only where none of those does.
+    ForOthers,
 }
 
 const PLAIN: Framework = Framework {
@@ -118,7 +131,7 @@ const PLAIN: Framework = Framework {
     extras: Words(""),
     usage: Usage::ForGpu,
     oldest_gpu: 0,
-    needs_c_compiler: false,
+    compiler: None,
     successor: None,
     conda: "",
     trial: "",
@@ -158,6 +171,18 @@ pub static TORCHAUDIO: Framework = Framework {
     ..framework("torchaudio", "torchaudio/lib/libtorchaudio.*")
 };
 
+pub static TORCHCODEC: Framework = Framework {
+    torch: Torch::Needed,
+    follows_torch_release: true,
+    usage: Usage::OftenOnCpu,
+    trial: "import torch, torchcodec.decoders",
+    // It has a copy for each version of FFmpeg, and every release has had one for 6.
+    ..framework(
+        "torchcodec",
+        "torchcodec/libtorchcodec_core6.so torchcodec/libtorchcodec_decoder6.so torchcodec/libtorchcodec6.so",
+    )
+};
+
 pub static XFORMERS: Framework = Framework {
     torch: Torch::Needed,
     follows_torch_release: true,
@@ -184,13 +209,22 @@ static BITSANDBYTES: Framework = Framework {
     )
 };
 
+static DEEPSPEED: Framework = Framework {
+    release: ReleaseIn::Torch,
+    torch: Torch::Needed,
+    follows_torch_release: true,
+    compiler: Some(Compiler::Nvcc),
+    trial: "from deepspeed.ops.op_builder import builder; builder.assert_no_cuda_mismatch()",
+    ..framework("deepspeed", "")
+};
+
 static TRITON: Framework = Framework {
     packages: Words("triton pytorch-triton"),
     release: ReleaseIn::Tool("triton/backends/nvidia/bin/ptxas"),
     follows_torch_release: true,
     usage: Usage::Seldom,
     oldest_gpu: 70,
-    needs_c_compiler: true,
+    compiler: Some(Compiler::C),
     trial: "import triton; triton.runtime.driver.active.utils.get_device_properties(0)",
     ..framework("triton", "")
 };
@@ -277,14 +311,35 @@ pub static CTRANSLATE2: Framework = Framework {
     ..framework("ctranslate2", "ctranslate2/_ext.*.so ctranslate2/ctranslate2.dll")
 };
 
+pub static NVMATH: Framework = Framework {
+    module: "nvmath",
+    release: ReleaseIn::Package("cuda-bindings"),
+    opens: Words("cublas cufft"),
+    usage: Usage::ForOthers,
+    trial: "import numpy, nvmath; nvmath.fft.fft(numpy.ones(8, 'complex64'), execution='cuda')",
+    ..framework("nvmath-python", "")
+};
+
+pub static CUDA_BINDINGS: Framework = Framework {
+    module: "cuda/bindings",
+    parts: Words("cuda-python"),
+    release: ReleaseIn::Package("cuda-bindings"),
+    extras: Words("all"),
+    usage: Usage::ForOthers,
+    trial: "from cuda.bindings import runtime; assert runtime.cudaFree(0)[0] == 0",
+    ..framework("cuda-bindings", "")
+};
+
 /// PyTorch comes first, because the verdicts on its extensions start from its own.
 pub static FRAMEWORKS: &[&Framework] = &[
     &TORCH,
     &TORCHVISION,
     &TORCHAUDIO,
+    &TORCHCODEC,
     &XFORMERS,
     &VLLM,
     &BITSANDBYTES,
+    &DEEPSPEED,
     &TRITON,
     &JAX,
     &TENSORFLOW,
@@ -293,6 +348,8 @@ pub static FRAMEWORKS: &[&Framework] = &[
     &NUMBA_CUDA,
     &NUMBA,
     &CTRANSLATE2,
+    &NVMATH,
+    &CUDA_BINDINGS,
 ];
 
 /// The package whose search a framework follows if it requires it.
@@ -344,8 +401,9 @@ pub fn of_package(package: &str) -> Option<&'static Framework> {
     FRAMEWORKS.iter().copied().find(|framework| framework.includes(package))
 }
 
+/// Whether the catalog knows `package` to bring CUDA with it.
 pub fn is_part_of_one(package: &str) -> bool {
-    of_package(package).is_some()
+    of_package(package).is_some() || variants::Variant::of(package).is_for_each_major()
 }
 
 /// The names that the checks compare with what they read, which a snapshot must therefore keep.
@@ -354,7 +412,7 @@ pub fn words() -> impl Iterator<Item = &'static str> {
         let of_release = match row.release {
             ReleaseIn::Setting(file, name) => [file, name],
             ReleaseIn::LocalVersion(name) | ReleaseIn::Tool(name) | ReleaseIn::Package(name) => [name, ""],
-            ReleaseIn::Nothing | ReleaseIn::Nvvm => ["", ""],
+            ReleaseIn::Nothing | ReleaseIn::Nvvm | ReleaseIn::Torch => ["", ""],
         };
         let lists = [row.packages, row.parts, row.libraries, row.kernels, row.extras].map(|list| list.0);
         [row.name, row.module, row.plugin].into_iter().chain(lists).chain(of_release)
@@ -362,7 +420,13 @@ pub fn words() -> impl Iterator<Item = &'static str> {
     let of_builds = builds::BUILDS.iter().flat_map(|build| [build.package, build.extras]);
     let others = [
         PATHFINDER,
+        variants::FOR_EACH_MAJOR.0,
         "cuda-toolkit cuda12-local cuda13-local conda cpu cu cuda cudnn post dev rc libtorch libc10 c10 torch_cpu",
     ];
-    FRAMEWORKS.iter().flat_map(of_row).chain(of_builds).chain(others)
+    FRAMEWORKS
+        .iter()
+        .flat_map(of_row)
+        .chain(of_builds)
+        .chain(others)
+        .chain(variants::LAST_FOR_12.map(|(name, _)| name))
 }

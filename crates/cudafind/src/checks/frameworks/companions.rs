@@ -5,9 +5,10 @@ use crate::Severity;
 use crate::catalog::frameworks::{TORCH, Torch};
 use crate::evidence::distributions::{Distribution, Requirement};
 use crate::programs::names::cuda_library;
-use crate::programs::packages::{Cuda, Package, State, torch_symbols};
+use crate::programs::packages::{Cuda, Package, State, major_in_name, torch_symbols};
 use crate::text::file_name;
 use pep440_rs::VersionSpecifier;
+use std::collections::HashSet;
 
 impl<'a> Judge<'a, '_> {
     pub(super) fn needs_torch(&self, package: &Package) -> bool {
@@ -88,6 +89,46 @@ impl<'a> Judge<'a, '_> {
 
     fn driver_runs(&self, cuda: Cuda) -> bool {
         self.environment.survey.driver().is_none_or(|driver| driver.runs(cuda.release()))
+    }
+
+    /// PyTorch's compiler calls parts of Triton that change with each minor version.
+    pub(super) fn fit_with_pin(&self, package: &Package) -> Option<Obstacle<'a>> {
+        let torch = self.environment.torch().filter(|_| package.follows_torch_release() && self.has_gpu())?;
+        let requirements = self.environment.requirements(&torch.distribution);
+        let mut always = requirements.iter().filter(|need| need.for_extra.is_none());
+        let pin = always.find(|need| need.name == package.distribution.name)?;
+        let is_other =
+            pin.floor()?.release().iter().take(2).ne(package.distribution.version.release().iter().take(2));
+        let fault = Fault::NotPinned(pin.clone(), torch.distribution.clone());
+        (is_other && !self.torch_fails && !self.environment.is_met(pin))
+            .then_some(Obstacle::Own(Severity::Warning, fault))
+    }
+
+    /// cuDNN and NCCL unpack into one directory for every CUDA major, so only one of two majors can be whole.
+    pub(super) fn shared_wheel(&self, package: &Package) -> Option<Fault<'a>> {
+        let (environment, torch) = (self.environment, self.environment.torch()?);
+        (package.cuda()?.major != torch.cuda()?.major && !package.follows_torch_release()).then_some(())?;
+        let wheels = |package| {
+            let needs = environment.nvidia_needs(package);
+            needs.iter().filter_map(|need| environment.get(&need.name)).collect::<Vec<_>>()
+        };
+        let files = |wheel| environment.files(wheel).into_iter().map(|(file, _)| file);
+        let of_torch = wheels(torch);
+        let taken: HashSet<_> = of_torch.iter().copied().flat_map(files).collect();
+        let mut own = wheels(package).into_iter().filter(|wheel| !of_torch.contains(wheel));
+        let wheel = own.find(|wheel| files(wheel).any(|file| taken.contains(&file)))?;
+        Some(Fault::SharesWheel(wheel.clone(), torch.distribution.clone()))
+    }
+
+    /// Each of JAX's plug-ins claims the GPU, and all but the first then fail as it starts.
+    pub(super) fn other_plugins(&self, package: &Package) -> Option<Fault<'a>> {
+        let (framework, plugin) = (package.framework?, package.plugin.as_ref()?);
+        let is_other = |part: &&Distribution| {
+            framework.includes(&part.name)
+                && major_in_name(&part.name).is_some_and(|major| Some(major) != major_in_name(&plugin.name))
+        };
+        let others: Vec<_> = self.environment.installed.iter().filter(is_other).cloned().collect();
+        (!others.is_empty()).then_some(Fault::OtherPlugins(others))
     }
 
     /// JAX uses a plug-in only if that has the version of jaxlib.

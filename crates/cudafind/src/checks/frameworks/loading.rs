@@ -43,7 +43,15 @@ impl<'a> Judge<'a, '_> {
             return elsewhere("it cannot use the driver that the loader takes".to_owned());
         }
         if let Some(old) = self.old_cudnn(package, &process, &verdicts, &wheels) {
-            return Some(Obstacle::Own(Severity::Error, old));
+            return match &old {
+                Fault::OldCudnn { contest, .. }
+                    if self.loads.wheels.contains(&contest.taken)
+                        && self.is_damaged_in_a_wheel(&file_name(&contest.taken)) =>
+                {
+                    elsewhere("its cuDNN was overwritten".to_owned())
+                }
+                _ => Some(Obstacle::Own(Severity::Error, old)),
+            };
         }
         let is_fatal =
             |problem: &LibraryProblem| problem.severity == Severity::Error && !problem.fault.is_absence();
@@ -76,6 +84,10 @@ impl<'a> Judge<'a, '_> {
         };
         let (verdicts, wheels) = (Verdicts::new(&self.loads.linker, None), self.wheels_for(package));
         let (mut unfound, mut needed, mut seen) = (Unfound::default(), Vec::new(), HashSet::new());
+        // Some libraries have one name in two majors.
+        let is_of_other_major = |copy: &PathBuf| {
+            self.loads.wheels.contains(copy) && !self.loads.wheels_for(package).contains(copy)
+        };
         for edge in process.edges.iter().filter(|edge| edge.taken.is_none() && seen.insert(&edge.name)) {
             let Some(wanted) =
                 Wanted::plainly(&edge.name, &wheels).filter(|wanted| wanted.piece.family.tie != Tie::Driver)
@@ -84,7 +96,7 @@ impl<'a> Judge<'a, '_> {
             };
             needed.extend(Some(edge.binding).filter(|_| !is_optional(edge, wanted.piece)));
             match verdicts.missing(wanted, Some(&process.objects[edge.importer].path)).fault {
-                LibraryFault::Missing { off_path: Some(copy), .. } => {
+                LibraryFault::Missing { off_path: Some(copy), .. } if !is_of_other_major(&copy) => {
                     unfound.path_is_ignored |= process.ignores_path_for(edge);
                     unfound.off_path.push(copy);
                 }

@@ -4,6 +4,7 @@
 //! another package's problem, or from one that another check reports, changes its verdict and is not said again.
 
 mod companions;
+mod compilers;
 mod loading;
 mod problem;
 
@@ -12,6 +13,7 @@ pub use problem::{Fault, Misfit, PackageProblem, Unfound};
 use super::gpu_code::{self, CodeFault};
 use crate::catalog::frameworks::{Framework, ReleaseIn, Usage};
 use crate::catalog::releases;
+use crate::evidence::distributions::Distribution;
 use crate::programs::packages::{Cuda, Environment, Loads, Package, State, kernels};
 use crate::programs::{self};
 use crate::{Arch, Severity};
@@ -87,6 +89,8 @@ pub fn judge<'a>(
             problems
                 .push(problem(judge.severity_of_rivals(package), Fault::Rivals { is_overwritten: false }));
         }
+        problems.extend(judge.other_plugins(package).map(|fault| problem(Severity::Warning, fault)));
+        problems.extend(judge.shared_wheel(package).map(|fault| problem(Severity::Error, fault)));
         let (verdict, reason) = match judge.obstacle(package) {
             Some(Obstacle::Own(severity, fault)) => {
                 let verdict = match (&fault, severity) {
@@ -95,7 +99,9 @@ pub fn judge<'a>(
                     | (Fault::Code(_), Severity::Note) => Verdict::Unknown,
                     _ => Verdict::Fails,
                 };
-                let is_seldom_used = usage(package) == Usage::Seldom;
+                // PyTorch's compiler uses the Triton that it pins, whether or not the program does.
+                let is_seldom_used =
+                    usage(package) == Usage::Seldom && !matches!(fault, Fault::NotPinned(..));
                 let problem = problem(if is_seldom_used { Severity::Note } else { severity }, fault);
                 let reason = format!("it {}", problem.predicate());
                 problems.extend(Some(problem).filter(|_| !(is_seldom_used && judge.torch_fails)));
@@ -117,6 +123,12 @@ pub fn judge<'a>(
         });
     }
     (verdicts, problems)
+}
+
+/// Whether something requires `rival` that is not itself a rival, and so on its way out.
+pub fn is_required(environment: &Environment, rival: &Distribution) -> bool {
+    let is_rival = |other| environment.packages.iter().any(|package| package.rivals.contains(other));
+    environment.dependents(&rival.name).iter().any(|(dependent, _)| !is_rival(*dependent))
 }
 
 fn usage(package: &Package) -> Usage {
@@ -151,12 +163,21 @@ impl<'a> Judge<'a, '_> {
                 ));
             }
         };
+        // What is only noted does not hide what stops it.
+        let mut noted = None;
+        let is_noted = |obstacle: &mut Obstacle| matches!(obstacle, Obstacle::Own(Severity::Note, _));
         self.fit_with_torch(package)
             .or_else(|| self.behind_torch(package))
-            .or_else(|| self.fit_with_machine(package, cuda))
+            .or_else(|| self.fit_with_pin(package))
+            .or_else(|| {
+                let mut obstacle = self.fit_with_machine(package, cuda);
+                noted = obstacle.take_if(is_noted);
+                obstacle
+            })
             .or_else(|| self.fit_of_parts(package))
             .or_else(|| self.libraries(package))
-            .or_else(|| self.c_compiler(package))
+            .or_else(|| self.compiler(package, cuda))
+            .or(noted)
     }
 
     fn without_obstacle(&self, package: &Package) -> (Verdict, String) {
@@ -165,6 +186,9 @@ impl<'a> Judge<'a, '_> {
             package.libraries.is_empty() && package.framework.is_some_and(|row| !row.libraries.0.is_empty());
         let (verdict, reason) = match survey.driver() {
             _ if is_unread => (Verdict::Unknown, "its binaries are not where they usually are"),
+            _ if package.libraries.is_empty() && package.framework.is_none() => {
+                (Verdict::Unknown, "only its name shows which CUDA it is for")
+            }
             _ if !self.follows_the_loader() => {
                 (Verdict::Unknown, "its libraries were not looked for on another platform")
             }
@@ -198,7 +222,7 @@ impl<'a> Judge<'a, '_> {
             Usage::OftenOnCpu => {
                 is_extension || !environment.dependents(&package.distribution.name).is_empty()
             }
-            Usage::Seldom => true,
+            Usage::Seldom | Usage::ForOthers => true,
         };
         if !self.has_gpu() || is_extension && !torch_has_cuda || is_helper() {
             return Obstacle::Other(Verdict::CpuOnly, "it is built without CUDA".to_owned());
@@ -208,19 +232,10 @@ impl<'a> Judge<'a, '_> {
         Obstacle::Own(if is_beside_another { Severity::Note } else { Severity::Error }, Fault::WithoutCuda)
     }
 
-    fn c_compiler(&self, package: &Package) -> Option<Obstacle<'a>> {
-        let (survey, host) = (self.environment.survey, self.environment.host());
-        package.framework.filter(|framework| framework.needs_c_compiler && survey.is_local())?;
-        let is_on_path = |name| host.programs(survey.search_path(), name).next().is_some();
-        let has_one = host.var("CC").is_some() || is_on_path("gcc") || is_on_path("clang");
-        (!has_one).then_some(Obstacle::Own(Severity::Error, Fault::NoCCompiler))
-    }
-
     /// It works until either package is next changed. Where something requires the rival, nothing better can be had.
     fn severity_of_rivals(&self, package: &Package) -> Severity {
-        let is_required =
-            package.rivals.iter().all(|rival| !self.environment.dependents(&rival.name).is_empty());
-        if is_required || usage(package) == Usage::Seldom { Severity::Note } else { Severity::Warning }
+        let are_required = package.rivals.iter().all(|rival| is_required(self.environment, rival));
+        if are_required || usage(package) == Usage::Seldom { Severity::Note } else { Severity::Warning }
     }
 
     fn behind_torch(&self, package: &Package) -> Option<Obstacle<'a>> {

@@ -9,7 +9,7 @@ use crate::finding::{Code, Finding, Severity};
 use crate::host::Defect;
 use crate::programs::packages::{Cuda, Package};
 use crate::text::file_name;
-use crate::{Arch, Driver, Version};
+use crate::{Arch, Driver, Release, Version};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -32,6 +32,12 @@ pub enum Fault<'a> {
         wanted: Requirement,
         installed: Option<Distribution>,
     },
+    /// These parts of a plug-in for another CUDA major are installed too.
+    OtherPlugins(Vec<Distribution>),
+    /// It needs this wheel of NVIDIA's, which has the same files as the one that this PyTorch needs for another major.
+    SharesWheel(Distribution, Distribution),
+    /// It is not the version that this PyTorch requires.
+    NotPinned(Requirement, Distribution),
     /// It does not suit the installed PyTorch.
     OtherTorch {
         torch: Option<Arc<Package>>,
@@ -45,6 +51,8 @@ pub enum Fault<'a> {
     /// It compiles its kernels as it runs, and no longer for this GPU.
     GpuDropped(Arch),
     NoCCompiler,
+    /// It finds no nvcc, or one of this release, which is of another major.
+    Nvcc(Option<Release>),
     Libraries(Unfound),
     /// It gets a cuDNN older than `floor`.
     OldCudnn {
@@ -135,6 +143,18 @@ impl PackageProblem<'_> {
                     }
                 }
             }
+            Fault::OtherPlugins(_) => "has plug-ins for two CUDA majors, which both claim the GPU".to_owned(),
+            Fault::SharesWheel(wheel, torch) => {
+                format!(
+                    "needs {}, whose files are also those of the wheel that {torch} needs for another CUDA",
+                    wheel.name
+                )
+            }
+            Fault::NotPinned(pin, torch) => format!("is not the {pin} that {torch} needs for torch.compile"),
+            Fault::Nvcc(None) => "finds no nvcc, with which it compiles its kernels".to_owned(),
+            Fault::Nvcc(Some(release)) => {
+                format!("compiles its kernels with the nvcc of CUDA {release}, which PyTorch refuses")
+            }
             Fault::Overridden(variable) => {
                 format!("is told by {variable} to load a library that does not suit PyTorch's CUDA")
             }
@@ -174,6 +194,9 @@ impl PackageProblem<'_> {
             Fault::Damaged(..) => Code::PackageDamaged,
             Fault::Rivals { .. }
             | Fault::PartsApart { .. }
+            | Fault::OtherPlugins(_)
+            | Fault::SharesWheel(..)
+            | Fault::NotPinned(..)
             | Fault::OtherTorch { .. }
             | Fault::OldCudnn { .. } => Code::PackageConflict,
             Fault::Overridden(_) => Code::EnvConflict,
@@ -181,6 +204,8 @@ impl PackageProblem<'_> {
             Fault::Code(code) => code.describe().code,
             Fault::GpuDropped(_) => Code::GpuUnsupported,
             Fault::NoCCompiler => Code::HostCompilerUnsupported,
+            Fault::Nvcc(None) => Code::MissingComponent,
+            Fault::Nvcc(Some(_)) => Code::VersionSkew,
             Fault::Libraries(_) => Code::LibraryMissing,
             Fault::WrongCopy(library) => library.describe().code,
         }
@@ -199,6 +224,10 @@ impl Problem for PackageProblem<'_> {
             Fault::Rivals { .. } => {
                 package.rivals.iter().fold(finding, |finding, rival| finding.file("also", &rival.record, ""))
             }
+            Fault::OtherPlugins(parts) => {
+                parts.iter().fold(finding, |finding, part| finding.file("also", &part.record, ""))
+            }
+            Fault::SharesWheel(wheel, _) => finding.file("wheel", &wheel.record, ""),
             Fault::PartsApart { wanted_by, .. } => finding.row("to match", wanted_by),
             Fault::OtherTorch { how: Misfit::Symbols(count, first), .. } => {
                 finding.row("undefined", format!("{first} ({count} in all)"))
@@ -215,9 +244,12 @@ impl Problem for PackageProblem<'_> {
             Fault::OldCudnn { contest, .. } => {
                 finding.file("taken", &contest.taken, format!("by {}", contest.rule)).component("cudnn")
             }
-            Fault::WithoutCuda | Fault::OtherTorch { .. } | Fault::Overridden(_) | Fault::NoCCompiler => {
-                finding
-            }
+            Fault::WithoutCuda
+            | Fault::OtherTorch { .. }
+            | Fault::NotPinned(..)
+            | Fault::Overridden(_)
+            | Fault::NoCCompiler
+            | Fault::Nvcc(_) => finding,
         };
         finding.about(&package.distribution.record)
     }

@@ -145,7 +145,12 @@ fn shadowed<'a>(
         .take(if library.piece == known::CUDART { 2 } else { 1 })
         .find_map(|name| Some((name, taken_plainly(linker, name)?)))?;
     let is_the_users = matches!(taken.1, Rule::LibraryPath | Rule::Preload);
-    if host.same_file(&taken.0, &library.path)
+    // `cudafind env` puts the frameworks' own libraries first on purpose.
+    let is_for_frameworks = taken.1 == Rule::LibraryPath
+        && host.is_marked("LD_LIBRARY_PATH")
+        && survey.python().sites.iter().any(|site| taken.0.starts_with(site));
+    if is_for_frameworks
+        || host.same_file(&taken.0, &library.path)
         || !is_the_users && (is_found_by_path(library) || name != soname)
     {
         return None;

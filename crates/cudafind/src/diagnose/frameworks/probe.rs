@@ -39,7 +39,9 @@ impl Machine {
                 .framework
                 .map(|framework| framework.trial)
                 .filter(|_| has_gpu && package.cuda().is_some());
-            let program = trial.map_or_else(|| import_of(package, &loads), str::to_owned);
+            let Some(program) = trial.map(str::to_owned).or_else(|| import_of(package, &loads)) else {
+                continue;
+            };
             let error = run(&python, &program, package.libraries.first())
                 .map_err(|error| Error::caused_by(format!("cannot run {}", python.display()), error))?;
             match &error {
@@ -79,7 +81,7 @@ impl Machine {
 }
 
 /// Of a package without a row, the module is the first part of its library's path.
-fn import_of(package: &Package, loads: &Loads) -> String {
+fn import_of(package: &Package, loads: &Loads) -> Option<String> {
     let by_path = || {
         let top = package
             .libraries
@@ -95,8 +97,8 @@ fn import_of(package: &Package, loads: &Loads) -> String {
     };
     let torch = if loads.links_torch(package) { "import torch; " } else { "" };
     match package.framework.map(|framework| framework.module).or_else(by_path) {
-        Some(module) => format!("{torch}import {module}"),
-        None => format!("{torch}import ctypes; ctypes.CDLL(sys.argv[1])"),
+        Some(module) => Some(format!("{torch}import {}", module.replace('/', "."))),
+        None => package.libraries.first().map(|_| format!("{torch}import ctypes; ctypes.CDLL(sys.argv[1])")),
     }
 }
 

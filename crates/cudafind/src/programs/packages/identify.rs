@@ -1,15 +1,15 @@
 //! Finding the packages that use CUDA, and reading which CUDA each was built for.
 
+mod others;
+
 use super::{Cuda, Environment, Package, State, kernels};
-use crate::catalog::frameworks::{self, FRAMEWORKS, Framework, ReleaseIn, Torch, matched};
-use crate::catalog::{Stamp, Tie, Words};
+use crate::catalog::frameworks::{FRAMEWORKS, Framework, ReleaseIn, Torch, Usage, matched};
+use crate::catalog::{Stamp, Words};
 use crate::evidence::binary::Identify;
 use crate::evidence::distributions::Distribution;
 use crate::evidence::major_of_soname;
-use crate::evidence::records::{WheelFiles, is_nvidia};
 use crate::evidence::settings::Setting;
 use crate::host::{Defect, Filter, Host};
-use crate::programs::names::cuda_library;
 use crate::text::file_name;
 use crate::{Release, Version};
 use std::path::{Path, PathBuf};
@@ -25,20 +25,29 @@ static IN_ROWS: Filter = Filter {
     },
 };
 
-/// GPU code makes a binary large, so a package's largest are enough to tell whether it uses CUDA.
-const LARGEST_EXAMINED: usize = 3;
-
 impl Environment<'_> {
     pub(super) fn identify_packages(&mut self) {
-        for framework in FRAMEWORKS {
+        let is_for_others = |framework: &&&Framework| framework.usage == Usage::ForOthers;
+        for framework in FRAMEWORKS.iter().filter(|framework| !is_for_others(framework)) {
             let package = self.of_framework(framework);
             self.packages.extend(package.map(Arc::new));
         }
-        let has_no_row =
-            |other: &&Distribution| !is_nvidia(&other.name) && !frameworks::is_part_of_one(&other.name);
-        let others: Vec<_> =
-            self.installed.iter().filter(has_no_row).filter_map(|other| self.by_files(other)).collect();
+        let others = self.without_rows();
         self.packages.extend(others.into_iter().map(Arc::new));
+        for framework in FRAMEWORKS.iter().filter(is_for_others) {
+            let package = self.is_used_directly(framework).then(|| self.of_framework(framework));
+            self.packages.extend(package.flatten().map(Arc::new));
+        }
+    }
+
+    /// Whether it is installed, and no package that gets a verdict stands on it.
+    fn is_used_directly(&self, framework: &Framework) -> bool {
+        let stands_on_it = |package: &Arc<Package>| {
+            let release = package.framework.map(|framework| framework.release);
+            matches!(release, Some(ReleaseIn::Package(name)) if framework.includes(name))
+                || self.needs(&package.distribution, &[]).iter().any(|need| framework.includes(&need.name))
+        };
+        self.get(framework.name).is_some() && !self.packages.iter().any(stands_on_it)
     }
 
     fn of_framework(&self, framework: &'static Framework) -> Option<Package> {
@@ -53,7 +62,11 @@ impl Environment<'_> {
         let distribution = self.best_of(&claimants, framework)?.clone();
         let rivals = claimants.into_iter().filter(|rival| rival.name != distribution.name).cloned().collect();
         let plugins = self.installed.iter().filter(|one| matched(framework.plugin, &one.name).is_some());
-        let plugin = plugins.max_by_key(|plugin| (self.driver_runs(&plugin.name), &plugin.name)).cloned();
+        let plugin = plugins
+            .max_by_key(|plugin| {
+                (self.driver_runs(major_in_name(&plugin.name)), &plugin.version, &plugin.name)
+            })
+            .cloned();
 
         let mut libraries =
             existing(host, plugin.as_ref().map_or(&site, |plugin| plugin.site()), framework.libraries);
@@ -79,8 +92,8 @@ impl Environment<'_> {
         (!is_python).then_some(package)
     }
 
-    fn driver_runs(&self, package: &str) -> bool {
-        let release = major_in_name(package).map(|major| Release::new(major, 0));
+    fn driver_runs(&self, major: Option<u32>) -> bool {
+        let release = major.map(|major| Release::new(major, 0));
         self.survey.driver().zip(release).is_none_or(|(driver, release)| driver.runs(release))
     }
 
@@ -94,7 +107,7 @@ impl Environment<'_> {
             let has_cuda =
                 files.iter().any(|(file, _)| is_one_of(framework.libraries, claimant.site(), file));
             let is_whole = files.iter().all(|(_, defect)| defect.is_none());
-            (has_cuda, self.driver_runs(&claimant.name), is_whole, &claimant.version)
+            (has_cuda, self.driver_runs(major_in_name(&claimant.name)), is_whole, &claimant.version)
         })
     }
 
@@ -141,6 +154,7 @@ impl Environment<'_> {
         let setting = |file, name| (*host.probe(&site.join(file), Setting(name)).ok()?).clone();
         let stated = match package.framework.map_or(ReleaseIn::Nothing, |framework| framework.release) {
             ReleaseIn::Nothing => None,
+            ReleaseIn::Torch => self.torch()?.cuda(),
             ReleaseIn::Setting(file, name) => {
                 setting(file, name).and_then(|text| text.parse::<Release>().ok()).map(Cuda::from)
             }
@@ -154,7 +168,7 @@ impl Environment<'_> {
             ReleaseIn::Nvvm => {
                 let roots = [
                     self.conda().cloned(),
-                    host.path_var("CUDA_HOME"),
+                    host.actual_var("CUDA_HOME").and_then(|root| host.locate(root)),
                     Some(host.system_path("/usr/local/cuda")),
                 ];
                 let places = roots
@@ -222,42 +236,6 @@ impl Environment<'_> {
             None => State::NoLibrary { variable: named.map(|_| variable) },
         }
     }
-
-    /// A package without a row, if one of its binaries links CUDA or holds GPU code.
-    fn by_files(&self, distribution: &Distribution) -> Option<Package> {
-        let host = self.host();
-        distribution.is_compiled(host).then_some(())?;
-        let mut listed = host.probe(&distribution.record.join("RECORD"), WheelFiles).ok()?.to_vec();
-        listed.retain(|(file, _)| cuda_library(file).is_none() && !file.ends_with(".a"));
-        listed.sort_by_key(|(_, size)| std::cmp::Reverse(*size));
-        let largest = listed.iter().take(LARGEST_EXAMINED).map(|(file, _)| distribution.site().join(file));
-        let with = |library: PathBuf| {
-            (links_cuda(host, &library) || kernels::built_with(host, &library).is_some()).then_some(())?;
-            let mut package = Package::new(distribution.clone(), None, vec![library]);
-            package.state = State::ForCuda(self.cuda_of(&package)?);
-            Some(package)
-        };
-        let candidates: Vec<_> = largest.filter_map(with).collect();
-        let has_several_parts = candidates.len() > 1;
-        // A package that ships a binary for each of several CUDA majors loads the one that suits.
-        let major = |package: &Package| package.cuda().map(|cuda| cuda.major);
-        let suits = |package: &Package| {
-            let runs = self
-                .survey
-                .driver()
-                .zip(package.cuda())
-                .is_none_or(|(driver, cuda)| driver.runs(cuda.release()));
-            (self.torch().is_some_and(|torch| major(torch) == major(package)), runs)
-        };
-        Some(Package { has_several_parts, ..candidates.into_iter().rev().max_by_key(suits)? })
-    }
-}
-
-fn links_cuda(host: &Host, file: &Path) -> bool {
-    let is_of_toolkit =
-        |name: &String| cuda_library(name).is_some_and(|library| library.piece.family.tie != Tie::Driver);
-    host.probe(file, Identify(Stamp::None))
-        .is_ok_and(|binary| binary.dynamic.needed.iter().any(is_of_toolkit))
 }
 
 /// The 12 of `cupy-cuda12x`, `cupy-cuda117` or `jax-cuda12-plugin`.

@@ -4,25 +4,27 @@
 //! change of packages have one and the same fix.
 
 mod builds;
+mod hidden;
 mod libraries;
 mod order;
+mod others;
 mod suggest;
 mod torch;
 
 pub use suggest::{SuggestError, suggest};
 
-use super::{Curable, search_path};
+use super::{Curable, search_path, toolkit};
 use crate::catalog::frameworks::builds::Build;
 use crate::catalog::frameworks::{TORCH, VLLM};
-use crate::catalog::{NEWEST_MAJOR, known, releases};
-use crate::checks::frameworks::{Fault, Misfit, PackageProblem};
+use crate::catalog::{known, releases};
+use crate::checks::frameworks::{self, Fault, Misfit, PackageProblem};
 use crate::checks::gpu_code::CodeFault;
 use crate::evidence::distributions::Requirement;
 use crate::evidence::settings::Lines;
 use crate::library_search::Rule;
 use crate::programs::names::cuda_library;
 use crate::programs::packages::{Environment, Loads, Package};
-use crate::{Arch, Fix, Manager, Release, Severity, Step};
+use crate::{Arch, Fix, Manager, Severity, Step};
 use builds::{Limits, versions_of};
 use order::Order;
 
@@ -35,7 +37,8 @@ pub fn cures(environment: &Environment, gpus: &[Arch], problems: &[PackageProble
     let plan = |problems: &[&PackageProblem]| Planner::new(environment, &loads, gpus).plan(problems);
     // What is only noted is no part of the plan for the rest.
     let serious: Vec<_> = problems.iter().filter(|problem| problem.severity > Severity::Note).collect();
-    let mut of_serious = plan(&serious).into_iter();
+    let unhidden = hidden::uncover(environment, gpus, &serious).map(|fix| vec![Some(fix); serious.len()]);
+    let mut of_serious = unhidden.unwrap_or_else(|| plan(&serious)).into_iter();
     let cure = |problem: &PackageProblem| match problem.severity {
         Severity::Note => plan(&[problem]).pop().flatten(),
         _ => of_serious.next().flatten(),
@@ -109,7 +112,24 @@ impl<'e> Planner<'e> {
         match &problem.fault {
             Fault::Overridden(variable) => return Step::unset(variable).into(),
             Fault::NoCCompiler => return Step::advice("install gcc, or name a C compiler in CC").into(),
+            Fault::Nvcc(_) => {
+                let (survey, gpus) = (environment.survey, self.limits.gpus);
+                return Cure::Own(Some(toolkit::use_one_of(
+                    survey,
+                    &toolkit::suitable_releases(survey, gpus),
+                )));
+            }
             _ if self.order.replaces(package) => {}
+            Fault::OtherPlugins(parts) => parts.iter().for_each(|part| self.order.remove(&part.name)),
+            Fault::SharesWheel(..) => {
+                let major = self.order.torch_major();
+                if major != package.cuda().map(|cuda| cuda.major) && !self.replace_for(package, major) {
+                    // The check of the records gives PyTorch its wheel back.
+                    return Cure::Own(None);
+                }
+            }
+            Fault::NotPinned(..) if torch_is_replaced => {}
+            Fault::NotPinned(pin, _) => self.order.restore(pin.to_string()),
             Fault::Damaged(..) | Fault::Rivals { .. } => return self.repair(problem),
             Fault::PartsApart { .. } => self.match_parts(package),
             Fault::OtherTorch { .. } | Fault::WithoutCuda
@@ -127,7 +147,9 @@ impl<'e> Planner<'e> {
                 self.order.install(package.distribution.pin())
             }
             Fault::OtherTorch { how, .. } if torch_is_replaced && !matches!(how, Misfit::Symbols(..)) => {}
-            Fault::OtherTorch { .. } => return self.advise_matching(package),
+            Fault::OtherTorch { how: Misfit::Cuda, .. }
+                if self.replace_for(package, self.order.torch_major()) => {}
+            Fault::OtherTorch { .. } => return self.match_torch(package),
             Fault::Libraries(unfound) => self.supply(package, unfound),
             Fault::OldCudnn { contest, .. } if contest.better.is_some() || contest.rule == Rule::Preload => {
                 return Cure::Own(Some(search_path::displace(environment.host(), contest)));
@@ -161,7 +183,7 @@ impl<'e> Planner<'e> {
     fn is_from_conda(&self, package: &Package) -> bool {
         let installer =
             || self.environment.host().probe(&package.distribution.record.join("INSTALLER"), Lines);
-        self.environment.conda().is_some()
+        self.environment.conda().is_some_and(|prefix| package.distribution.site().starts_with(prefix))
             && installer().map_or(true, |lines| lines.iter().any(|line| line == "conda"))
     }
 
@@ -171,13 +193,7 @@ impl<'e> Planner<'e> {
         else {
             return false;
         };
-        let suits = |major: &u32| {
-            let release = Release::new(*major, Release::LAST_MINOR);
-            let has_gpu = |gpu: &Arch| releases::archs(release).iter().any(|arch| arch.cubin_runs_on(*gpu));
-            self.limits.driver.is_none_or(|driver| driver.runs(release))
-                && self.limits.gpus.iter().all(has_gpu)
-        };
-        let Some(major) = (11..=NEWEST_MAJOR).rev().find(suits) else { return false };
+        let Some(major) = self.newest_major() else { return false };
         let followers =
             self.environment.packages.iter().filter(|other| package.is(&TORCH) && torch::is_companion(other));
         for replaced in followers.map(|other| &**other).chain([package]) {
@@ -200,9 +216,10 @@ impl<'e> Planner<'e> {
     }
 
     fn replace_for(&mut self, package: &Package, major: Option<u32>) -> bool {
-        let Some(framework) = package.framework.filter(|_| !self.is_from_conda(package)) else {
+        if self.is_from_conda(package) {
             return false;
-        };
+        }
+        let Some(framework) = package.framework else { return self.replace_by_name(package, major) };
         let framework = framework.successor.unwrap_or(framework);
         let is_installed = |build: &Build| {
             package.cuda().is_some_and(|cuda| cuda.major == build.code.cuda.major)
@@ -231,7 +248,7 @@ impl<'e> Planner<'e> {
     fn repair(&mut self, problem: &PackageProblem) -> Cure {
         let (environment, package) = (self.environment, &*problem.package);
         let unneeded: Vec<_> =
-            package.rivals.iter().filter(|rival| environment.dependents(&rival.name).is_empty()).collect();
+            package.rivals.iter().filter(|rival| !frameworks::is_required(environment, rival)).collect();
         if unneeded.is_empty() && matches!(problem.fault, Fault::Rivals { is_overwritten: false }) {
             return Cure::Own(None);
         }
@@ -288,17 +305,6 @@ impl<'e> Planner<'e> {
             .max_by_key(|extra| extra.contains(char::is_numeric));
         let extra = extra.map(|extra| format!("[{extra}]")).unwrap_or_default();
         self.order.install(format!("{}{extra}=={}", distribution.name, distribution.version));
-    }
-
-    fn advise_matching(&self, package: &Package) -> Cure {
-        let Some(torch) = self.environment.torch() else { return Step::advice("install torch").into() };
-        let cuda = torch.cuda().map(|cuda| format!(" and CUDA {cuda}")).unwrap_or_default();
-        let (name, torch) = (&package.distribution.name, &torch.distribution);
-        Step::advice(format!(
-            "install a build of {name} for {torch}{cuda}, or build it again: cudafind run -- pip install --force-reinstall --no-deps \
-             --no-build-isolation --no-cache-dir --no-binary {name} {name}"
-        ))
-        .into()
     }
 
     /// What is left where no build that is known suits both the machine and the other packages.

@@ -2,8 +2,9 @@
 
 use super::builds::Torch;
 use crate::catalog::frameworks::builds::{Build, PLAIN_XFORMERS, torch_index};
-use crate::catalog::frameworks::{Framework, TORCH, TORCHAUDIO, TORCHVISION, XFORMERS};
-use crate::catalog::{Family, Kind, Piece, Registry, Words};
+use crate::catalog::frameworks::variants::Variant;
+use crate::catalog::frameworks::{Framework, TORCH, TORCHAUDIO, TORCHCODEC, TORCHVISION, XFORMERS};
+use crate::catalog::{self, Family, Kind, NEWEST_MAJOR, Piece, Registry, Tie, Words};
 use crate::evidence::distributions::Distribution;
 use crate::evidence::records::is_nvidia;
 use crate::layouts::wheels::FIRST_MERGED;
@@ -12,11 +13,11 @@ use crate::programs::packages::{Environment, Package, major_in_name};
 use crate::remedy::managers;
 use crate::{Fix, Manager, Release, Step};
 use pep440_rs::VersionSpecifiers;
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 /// The extensions that are released with PyTorch, in the order of a row's `companions`.
-pub static COMPANIONS: [&Framework; 3] = [&TORCHVISION, &TORCHAUDIO, &XFORMERS];
+pub static COMPANIONS: [&Framework; 4] = [&TORCHVISION, &TORCHAUDIO, &XFORMERS, &TORCHCODEC];
 
 pub struct Order<'e> {
     environment: &'e Environment<'e>,
@@ -29,7 +30,7 @@ pub struct Order<'e> {
     /// What an installed package requires, which a project's tool can do by itself.
     restored: Vec<String>,
     library_dirs: Vec<PathBuf>,
-    advice: Vec<String>,
+    last: Vec<Step>,
     pub remark: Option<String>,
     /// The packages that get another build, with the CUDA major of that.
     replaced: Vec<(String, Option<u32>)>,
@@ -42,7 +43,7 @@ pub const METAPACKAGE: &str = "cuda-toolkit";
 
 /// Whether a package of NVIDIA's brings libraries. Its others are for programs to import.
 pub fn is_native(name: &str) -> bool {
-    name.starts_with("nvidia-") || name == METAPACKAGE
+    name.starts_with("nvidia-") && !name.ends_with("-py") || name == METAPACKAGE
 }
 
 fn push_new<T: PartialEq>(list: &mut Vec<T>, item: T) {
@@ -63,7 +64,7 @@ impl<'e> Order<'e> {
             again_from_conda: Vec::new(),
             restored: Vec::new(),
             library_dirs: Vec::new(),
-            advice: Vec::new(),
+            last: Vec::new(),
             remark: None,
             replaced: Vec::new(),
             torch: environment.torch().map(|torch| Torch::installed(torch)),
@@ -103,7 +104,12 @@ impl<'e> Order<'e> {
     }
 
     pub fn advise(&mut self, advice: String) {
-        push_new(&mut self.advice, advice);
+        self.finish_with(Step::advice(advice));
+    }
+
+    /// Adds a step for when the packages are in place.
+    pub fn finish_with(&mut self, step: Step) {
+        push_new(&mut self.last, step);
     }
 
     pub fn put_on_path(&mut self, dir: PathBuf) {
@@ -291,21 +297,61 @@ impl<'e> Order<'e> {
             leaving.filter(|package| package.cuda().is_some_and(|cuda| !majors_in_use.contains(&cuda.major)));
         let mut orphans: BTreeSet<_> =
             leaving.flat_map(|package| environment.nvidia_needs(package)).map(|need| need.name).collect();
+        // What an earlier PyTorch left would be overwritten by the wheels of a new one.
+        let is_new = environment.torch().is_none_or(|torch| self.replaces(torch));
+        if let Some(new) = self.torch_major().filter(|_| is_new) {
+            let stale = (11..=NEWEST_MAJOR).filter(|major| *major != new && !majors_in_use.contains(major));
+            let addons = || catalog::families().filter(|family| family.tie == Tie::Addon);
+            orphans.extend(stale.flat_map(|major| {
+                addons().flat_map(move |family| {
+                    family.package_names(Registry::PyPi, Release::new(major, Release::LAST_MINOR))
+                })
+            }));
+        }
         orphans.retain(|name| is_native(name) && environment.get(name).is_some());
-        let goes = |orphans: &BTreeSet<String>, name: &String| {
-            orphans.contains(name)
-                || self.removed.contains(name)
-                || self.replaced.iter().any(|(replaced, _)| replaced == name)
-        };
+        orphans.retain(|name| environment.holders(name).iter().all(|(by, _)| self.is_leaving(by)));
         // Keeping one may give another a dependent that stays.
         while let Some(kept) = orphans
             .iter()
-            .find(|name| environment.dependents(name).iter().any(|(by, _)| !goes(&orphans, &by.name)))
+            .find(|name| {
+                environment
+                    .dependents(name)
+                    .iter()
+                    .any(|(by, _)| !orphans.contains(&by.name) && !self.is_leaving(by))
+            })
             .cloned()
         {
             orphans.remove(&kept);
         }
         orphans
+    }
+
+    fn is_leaving(&self, distribution: &Distribution) -> bool {
+        let name = &distribution.name;
+        self.removed.contains(name) || self.replaced.iter().any(|(replaced, _)| replaced == name)
+    }
+
+    /// Removing one of NVIDIA's wheels takes along the files that it has in common with the one for another major.
+    /// That is written anew, or goes too where a new PyTorch brings the version that it pins.
+    fn mend_twins(&mut self, removed: &mut BTreeSet<String>) {
+        let environment = self.environment;
+        let files = |wheel| environment.files(wheel).into_iter().map(|(file, _)| file);
+        let wheels = environment.installed.iter().filter(|wheel| is_native(&wheel.name));
+        let (going, staying): (Vec<_>, Vec<_>) = wheels.partition(|wheel| removed.contains(&wheel.name));
+        let lost: HashSet<_> = going.into_iter().flat_map(files).collect();
+        for twin in staying
+            .into_iter()
+            .filter(|wheel| !lost.is_empty() && files(wheel).any(|file| lost.contains(&file)))
+        {
+            let comes_with_torch = environment.torch().is_some_and(|torch| self.replaces(torch))
+                && Variant::of(&twin.name).major == self.torch_major();
+            let is_held = environment.holders(&twin.name).iter().any(|(by, _)| !self.is_leaving(by));
+            if comes_with_torch && !is_held {
+                removed.insert(twin.name.clone());
+            } else {
+                self.install_again(twin);
+            }
+        }
     }
 
     /// pip honours the requirements of a package only if the command names it.
@@ -340,7 +386,9 @@ impl<'e> Order<'e> {
                     .for_each(|requirement| self.install(requirement));
             }
         }
-        let names: Vec<_> = self.removed.union(&self.orphans()).cloned().collect();
+        let mut names = &self.removed | &self.orphans();
+        self.mend_twins(&mut names);
+        let names = Vec::from_iter(names);
         let install = |requirements: Vec<String>, again| {
             (!requirements.is_empty()).then(|| Step::InstallPackages {
                 manager: manager.clone(),
@@ -365,7 +413,7 @@ impl<'e> Order<'e> {
             }));
         }
         steps.extend(put_first(environment, &self.library_dirs));
-        steps.extend(self.advice.into_iter().map(Step::advice));
+        steps.extend(self.last);
         self.remark.into_iter().fold(Fix::from_iter(steps), Fix::remark)
     }
 }

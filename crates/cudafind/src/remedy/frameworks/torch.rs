@@ -5,6 +5,7 @@ use super::builds::{Torch, version_of, versions_of};
 use super::order::COMPANIONS;
 use crate::Version;
 use crate::catalog::frameworks::builds::{TorchBuild, torch_index, torch_tag};
+use crate::catalog::frameworks::variants::Variant;
 use crate::catalog::frameworks::{TORCH, VLLM};
 use crate::checks::frameworks::{Fault, Misfit, PackageProblem};
 use crate::programs::packages::Package;
@@ -29,7 +30,7 @@ impl Planner<'_> {
         };
         let cudnn = problems.iter().filter_map(|problem| self.cudnn_beyond_torch(problem)).max();
         if !problems.iter().any(|problem| is_unfit(&problem) || is_asked_for(&problem)) && cudnn.is_none() {
-            return;
+            return self.follow_other_framework(problems);
         }
         if let Some(torch) = environment.torch().filter(|torch| self.is_from_conda(torch)) {
             self.replace_with_conda(torch);
@@ -40,7 +41,23 @@ impl Planner<'_> {
             return;
         }
         if let Some(build) = self.nearest_torch(cudnn) {
-            self.advise_rebuilding(build);
+            self.order_rebuilding(build);
+            self.order.replace_torch(build.into(), &[]);
+        }
+    }
+
+    /// Of two frameworks whose wheels overwrite each other, PyTorch changes its major if the other cannot.
+    fn follow_other_framework(&mut self, problems: &[&PackageProblem]) {
+        let major = self.order.torch_major();
+        let is_fixed = |problem: &&PackageProblem| {
+            let lacks_build = |row| self.limits.builds(row).all(|build| Some(build.code.cuda.major) != major);
+            matches!(problem.fault, Fault::SharesWheel(..))
+                && problem.package.framework.is_some_and(lacks_build)
+        };
+        if problems.iter().any(is_fixed)
+            && let Some(build) = self.nearest_torch(None).filter(|build| Some(build.code.cuda.major) != major)
+        {
+            self.order_rebuilding(build);
             self.order.replace_torch(build.into(), &[]);
         }
     }
@@ -115,7 +132,13 @@ impl Planner<'_> {
             .iter()
             .filter(|package| !package.is(&TORCH) && !package.follows_torch_release());
         let majors: Vec<_> = staying.filter_map(|package| Some(package.cuda()?.major)).collect();
-        let installed = environment.torch().map(|torch| torch.distribution.version.only_release());
+        // Where it is gone, its companions say which version it was.
+        let of_companion = || {
+            let pins = environment.dependents(TORCH.name);
+            pins.iter().find_map(|(_, need)| Some(need.exact()?.only_release()))
+        };
+        let installed =
+            environment.torch().map(|torch| torch.distribution.version.only_release()).or_else(of_companion);
         let distance = |build: &TorchBuild| {
             let minor = installed.as_ref().and_then(|version| version.release().get(1).copied());
             minor.map_or(0, |minor| minor.abs_diff(build.of.minor().into()))
@@ -136,7 +159,7 @@ impl Planner<'_> {
     }
 
     /// An extension that is not released with PyTorch stops loading when PyTorch's minor version changes.
-    fn advise_rebuilding(&mut self, build: TorchBuild) {
+    fn order_rebuilding(&mut self, build: TorchBuild) {
         let environment = self.environment;
         let minor =
             environment.torch().and_then(|torch| torch.distribution.version.release().get(1).copied());
@@ -148,13 +171,15 @@ impl Planner<'_> {
             environment.packages.iter().filter(|package| !is_companion(package) && !is_pinned(package))
         {
             let is_other_major = package.cuda().is_some_and(|cuda| cuda.major != build.code.cuda.major);
-            if self.loads.links_torch(package)
+            // One with a build for each major serves several versions of PyTorch.
+            if Variant::of(&package.distribution.name).is_for_each_major() {
+                self.replace_by_name(package, Some(build.code.cuda.major));
+            } else if self.loads.links_torch(package)
                 && (is_other_major || minor.is_some_and(|minor| minor != u64::from(build.of.minor())))
             {
-                let (name, version, cuda) = (&package.distribution.name, build.of.version, build.code.cuda);
-                self.order.advise(format!(
-                    "install a build of {name} for torch {version} and CUDA {cuda}, or build it again"
-                ));
+                let (version, cuda) = (build.of.version, build.code.cuda);
+                let step = self.rebuild(package, &format!("torch {version} and CUDA {cuda}"), Some(cuda));
+                self.order.finish_with(step);
             }
         }
     }

@@ -1,0 +1,71 @@
+//! The packages that compile as a program runs: Triton, Numba and DeepSpeed.
+
+use crate::support::described::{Elf, SITE};
+use crate::support::{Sandbox, assert_mentions};
+use crate::wheels::environment;
+
+fn triton(sandbox: &Sandbox, version: &str) {
+    let ptxas = ("triton/backends/nvidia/bin/ptxas", Elf::of_release("12.4").bytes());
+    sandbox.wheel(&format!("triton-{version}"), &[], &[ptxas]);
+}
+
+/// The compilers are sought only on the machine itself, which then has only these programs.
+fn on_this_machine(sandbox: &Sandbox) -> Sandbox {
+    sandbox.without("CUDAFIND_ROOT").with("PATH", sandbox.mkdir("bin"))
+}
+
+#[test]
+fn triton_without_a_c_compiler_is_noted() {
+    let sandbox = on_this_machine(&environment());
+    triton(&sandbox, "3.3.1");
+    let report = sandbox.doctor(550, 86);
+    report.is_healthy(&["triton fails"]);
+    assert_mentions(&report.document["findings"], &["finds no C compiler", "install gcc"]);
+    sandbox.with("CC", "cc").doctor(550, 86).is_healthy(&["triton ok"]);
+    sandbox.program("bin/gcc", Elf::saying("").bytes());
+    sandbox.doctor(550, 70).is_healthy(&["triton ok"]);
+    sandbox.doctor(550, 61).is_healthy(&["triton fails"]);
+}
+
+#[test]
+fn triton_must_be_of_the_minor_that_torch_pins() {
+    let sandbox = environment();
+    sandbox.torch_for_12();
+    sandbox.write(format!("{SITE}/torch-2.7.1.dist-info/METADATA"), "Requires-Dist: triton==3.3.1\n");
+    triton(&sandbox, "3.3.0");
+    sandbox.doctor(550, 86).is_healthy(&["torch ok", "triton ok"]);
+    sandbox.uninstall("triton-3.3.0");
+    triton(&sandbox, "3.4.0");
+    sandbox.doctor(550, 86).is(&["package-conflict"], &["install triton==3.3.1"]);
+}
+
+#[test]
+fn numba_alone_writes_ptx_with_the_toolkit_that_it_finds() {
+    let sandbox = environment();
+    sandbox.wheel("numba-0.61.0", &[], &[("numba/_version.py", Vec::new())]);
+    sandbox.doctor(550, 86).is_healthy(&["numba cpu-only"]);
+    let nvvm = Elf { constants: Elf::of_release("12.6").constants, ..Elf::library("libnvvm.so.4") };
+    sandbox.write("opt/toolkit/nvvm/lib64/libnvvm.so.4", nvvm.bytes());
+    sandbox.parts("12.6").tree("opt/toolkit");
+    let sandbox = sandbox.with("CUDA_HOME", "/opt/toolkit");
+    sandbox.doctor(560, 86).is_healthy(&["numba ok"]);
+    let report = sandbox.doctor(550, 86);
+    report.is_healthy(&["numba fails"]);
+    assert_mentions(&report.document["findings"], &["numba 0.61.0 writes PTX with CUDA 12.6"]);
+}
+
+#[test]
+fn deepspeed_needs_an_nvcc_of_torchs_major() {
+    let sandbox = on_this_machine(&environment());
+    sandbox.torch_for_12();
+    sandbox.wheel("deepspeed-0.19.8", &["torch"], &[("deepspeed/env_report.py", Vec::new())]);
+    let with_home =
+        |release| sandbox.with("CUDA_HOME", sandbox.parts(release).tree(&format!("cuda-{release}")));
+    with_home("12.4").doctor(580, 86).is_healthy(&["torch ok", "deepspeed ok"]);
+    let runtime_only = sandbox.with("CUDA_HOME", sandbox.path(format!("{SITE}/nvidia/cuda_runtime")));
+    for (sandbox, words) in [(with_home("13.0"), "the nvcc of CUDA 13.0"), (runtime_only, "finds no nvcc")] {
+        let report = sandbox.doctor(580, 86);
+        assert_mentions(&report.document["packages"][1], &["fails", words]);
+        assert_mentions(report.plan().concat(), &["cudafind env --cuda 12.6"]);
+    }
+}

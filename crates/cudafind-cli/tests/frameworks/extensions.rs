@@ -1,0 +1,86 @@
+//! Extensions of PyTorch that do not say which version they were built for.
+
+use crate::support::described::SITE;
+use crate::support::{Sandbox, assert_mentions};
+use crate::wheels::{FOR_12, binary, environment, fatbin, with_sections};
+
+const KEPT: &str = "_ZN3c105ErrorC2Ev";
+const DROPPED: &str = "_ZN2at4_ops5zeros4callEv";
+
+/// A library whose table of hashes has one chain, of `names`.
+fn exporting(names: &[&str]) -> Vec<u8> {
+    let hash = |name: &&str| {
+        name.bytes().fold(5381_u32, |hash, byte| hash.wrapping_mul(33).wrapping_add(byte.into()))
+    };
+    let mut words = vec![1, 1, 1, 0, u32::MAX, u32::MAX, 1];
+    words.extend(names.iter().map(|name| hash(name) & !1));
+    *words.last_mut().unwrap() |= 1;
+    let table = words.into_iter().flat_map(u32::to_le_bytes).collect();
+    with_sections(
+        binary("libcudart.so.12", "$ORIGIN/../../nvidia/cuda_runtime/lib", ""),
+        &[(".gnu.hash", table), (".nv_fatbin", fatbin(FOR_12))],
+    )
+}
+
+/// An extension that calls `KEPT` and `DROPPED`, and a function that is not PyTorch's.
+fn with_extension(tag: &str) -> Sandbox {
+    let names = format!("\0{KEPT}\0{DROPPED}\0malloc\0");
+    let symbol = |name| [names.find(name).unwrap() as u64 | 0x12 << 32, 0, 0].map(u64::to_le_bytes).concat();
+    let sections = [
+        (".dynsym", [KEPT, DROPPED, "malloc"].map(symbol).concat()),
+        (".dynstr", names.clone().into_bytes()),
+        (".nv_fatbin", fatbin(FOR_12)),
+        (".gnu.hash", vec![0; 16]),
+    ];
+    let module = with_sections(binary("libtorch_cpu.so libcudart.so.12", "", ""), &sections);
+    let sandbox = environment();
+    sandbox.torch_for_12();
+    sandbox.wheel("fast_attention-1.0", &["torch"], &[("fast_attention_cuda.so", module)]);
+    sandbox.write(
+        format!("{SITE}/fast_attention-1.0.dist-info/WHEEL"),
+        format!("Tag: cp312-cp312-{tag}_x86_64\n"),
+    );
+    sandbox.write(format!("{SITE}/torch/lib/libtorch_cpu.so"), exporting(&[KEPT]));
+    sandbox.write(format!("{SITE}/torch/lib/libtorch_cuda.so"), exporting(&[KEPT]));
+    sandbox
+}
+
+#[test]
+fn an_extension_fails_if_torch_lacks_a_function_that_it_calls() {
+    let sandbox = with_extension("manylinux_2_28");
+    let report = sandbox.doctor(580, 89);
+    assert_eq!(report.verdicts(), ["torch ok", "fast-attention fails"]);
+    assert_mentions(&report.document["findings"], &["another PyTorch", &format!("{DROPPED} (1 in all)")]);
+    sandbox.write("machine.json", sandbox.run("snapshot").succeeds());
+    let replayed =
+        sandbox.without("CUDAFIND_ROOT").json("doctor --replay machine.json --driver 580 --gpu 89");
+    assert_eq!(replayed["packages"][1]["verdict"], "fails");
+
+    sandbox.write(format!("{SITE}/torch/lib/libtorch_cpu.so"), exporting(&[KEPT, DROPPED]));
+    sandbox.doctor(580, 89).is_healthy(&["torch ok", "fast-attention ok"]);
+}
+
+#[test]
+fn only_an_extension_that_was_built_from_an_indexs_source_is_built_again() {
+    let advice = "install a build of fast-attention for torch 2.7.1 and CUDA 12.6, or build it from its source under `cudafind run`";
+    with_extension("manylinux_2_28").doctor(580, 89).is(&["package-conflict"], &[advice]);
+    let sandbox = with_extension("linux");
+    let again = "install --force-reinstall --no-deps fast-attention==1.0 --no-build-isolation --no-cache-dir --no-binary fast-attention";
+    let plan = sandbox.doctor(580, 89).plan();
+    assert!(
+        matches!(&plan[..], [only] if only.starts_with("cudafind run --install") && only.ends_with(again)),
+        "{plan:?}"
+    );
+    let after_torch = sandbox.doctor(470, 80).plan();
+    assert_mentions(after_torch.last().unwrap(), &["--cuda 11", again]);
+    sandbox.write(format!("{SITE}/fast_attention-1.0.dist-info/direct_url.json"), "{}");
+    sandbox.doctor(580, 89).is(&["package-conflict"], &[advice]);
+}
+
+#[test]
+fn torchcodec_gets_the_version_for_torch() {
+    let sandbox = environment();
+    sandbox.torch_for_12();
+    sandbox.extension("torchcodec-0.17.0", "torchcodec/libtorchcodec_core6.so", "13.0", &[]);
+    sandbox.doctor(580, 89).is(&["package-conflict"], &["install torch==2.7.1 torchcodec==0.5"]);
+}

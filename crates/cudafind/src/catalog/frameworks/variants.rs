@@ -1,0 +1,93 @@
+//! Projects that publish each build under a name of its own, as `rmm-cu12`, `rmm-cu13` and `faiss-cpu` are.
+
+use crate::catalog::Words;
+
+/// The projects that have `NAME-cu12` and `NAME-cu13` from their own makers. Anyone could publish any other such name.
+pub(super) const FOR_EACH_MAJOR: Words = Words(
+    "cucim cudf cudf-polars cudf-streaming cugraph cugraph-pyg cuml cuopt cuopt-server cuvs cuxfilter dask-cudf \
+    distributed-ucxx kvikio libcudf libcudf-streaming libcugraph libcuml libcuopt libcuopt-mathopt libcuopt-routing \
+    libcuvs libkvikio libnvforest libraft librapidsmpf librmm libucx libucxx libwholegraph nvforest nx-cugraph \
+    pylibcudf pylibcugraph pylibraft pylibwholegraph raft-dask rapidsmpf rmm ucxx \
+    cuequivariance-ops cuequivariance-ops-jax cuequivariance-ops-torch cuquantum-python cvcuda xgboost \
+    tensorrt tensorrt-bindings tensorrt-libs tensorrt-lean tensorrt-lean-bindings tensorrt-lean-libs",
+);
+
+/// The projects that keep one name, and the versions that were the last for CUDA 12.
+pub(super) const LAST_FOR_12: [(&str, &str); 1] = [("warp-lang", "<1.18")];
+
+/// What a package's name says of its build.
+pub struct Variant {
+    /// The name without the words that say so.
+    pub project: String,
+    pub major: Option<u32>,
+    /// `None` if it says neither `cpu`, `gpu` nor `cuda`.
+    pub is_for_gpu: Option<bool>,
+}
+
+/// The 12 of `cu12`, `cu126` or `cuda12x`.
+fn major_of(word: &str) -> Option<u32> {
+    let digits = word.strip_prefix("cuda").or_else(|| word.strip_prefix("cu"))?;
+    digits.get(..2)?.parse().ok().filter(|major| (10..20).contains(major))
+}
+
+impl Variant {
+    pub fn of(package: &str) -> Self {
+        let says_build = |word: &&str| ["cpu", "gpu", "cuda"].contains(word) || major_of(word).is_some();
+        let (marks, rest): (Vec<_>, Vec<_>) = package.split('-').partition(says_build);
+        Self {
+            project: rest.join("-"),
+            major: marks.iter().find_map(|word| major_of(word)),
+            is_for_gpu: marks.first().map(|word| *word != "cpu"),
+        }
+    }
+
+    pub fn is_for_each_major(&self) -> bool {
+        FOR_EACH_MAJOR.iter().any(|project| project == self.project)
+    }
+}
+
+/// The name and the versions of the build for CUDA `major` that is nearest to `version` of `package`.
+pub fn for_major(package: &str, version: &str, major: u32) -> Option<String> {
+    let variant = Variant::of(package);
+    // The builds for an older major end at some version, and those for a newer one start at some.
+    let bound = match major {
+        12 => "<=",
+        13 => ">=",
+        _ => return None,
+    };
+    if !variant.is_for_each_major() {
+        let (name, versions) = LAST_FOR_12.iter().find(|(name, _)| *name == package && major == 12)?;
+        return Some(format!("{name}{versions}"));
+    }
+    let name = match variant.major {
+        Some(own) => package.replace(&format!("-cu{own}"), &format!("-cu{major}")),
+        None => format!("{}-cu{major}", variant.project),
+    };
+    Some(format!("{name}{bound}{version}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_gives_its_project_and_its_build() {
+        for (name, project, major, is_for_gpu) in [
+            ("faiss-gpu-cu12", "faiss", Some(12), Some(true)),
+            ("faiss-cpu", "faiss", None, Some(false)),
+            ("spconv-cu118", "spconv", Some(11), Some(true)),
+            ("tensorrt-cu13-libs", "tensorrt-libs", Some(13), Some(true)),
+            ("cuml", "cuml", None, None),
+        ] {
+            let variant = Variant::of(name);
+            assert_eq!((&*variant.project, variant.major, variant.is_for_gpu), (project, major, is_for_gpu));
+        }
+    }
+
+    #[test]
+    fn only_a_listed_project_is_given_another_name() {
+        assert_eq!(for_major("tensorrt-cu13-libs", "11.4", 12).unwrap(), "tensorrt-cu12-libs<=11.4");
+        assert_eq!(for_major("xgboost", "3.2.0", 13).unwrap(), "xgboost-cu13>=3.2.0");
+        assert_eq!(for_major("private-cu13", "1.0", 12), None);
+    }
+}

@@ -1,0 +1,37 @@
+//! The compilers that a package runs while a program uses it.
+
+use super::{Fault, Judge, Obstacle};
+use crate::Severity;
+use crate::catalog::frameworks::Compiler;
+use crate::catalog::known;
+use crate::programs::packages::{Cuda, Package};
+
+impl<'a> Judge<'a, '_> {
+    pub(super) fn compiler(&self, package: &Package, cuda: Cuda) -> Option<Obstacle<'a>> {
+        let (survey, host) = (self.environment.survey, self.environment.host());
+        let on_path = |name| host.programs(&host.actual_search_path("PATH"), name).next();
+        match package.framework?.compiler.filter(|_| survey.is_local())? {
+            Compiler::C => {
+                let has_one =
+                    host.actual_var("CC").is_some() || on_path("gcc").or_else(|| on_path("clang")).is_some();
+                (!has_one).then_some(Obstacle::Own(Severity::Error, Fault::NoCCompiler))
+            }
+            // Some of it works without compiling anything.
+            Compiler::Nvcc => {
+                self.has_gpu().then_some(())?;
+                let root = ["CUDA_HOME", "CUDA_PATH"]
+                    .into_iter()
+                    .find_map(|name| host.locate(host.actual_var(name)?));
+                let named = root.map(|root| root.join("bin").join(&*host.platform.executable("nvcc")));
+                let nvcc = named.or_else(|| on_path("nvcc"));
+                let nvcc = nvcc.unwrap_or_else(|| host.system_path("/usr/local/cuda/bin/nvcc"));
+                if !host.is_program(&nvcc) {
+                    return Some(Obstacle::Own(Severity::Warning, Fault::Nvcc(None)));
+                }
+                let release = survey.installs_at(nvcc.parent()?).first()?.release_of(known::NVCC)?;
+                (release.major != cuda.major)
+                    .then_some(Obstacle::Own(Severity::Warning, Fault::Nvcc(Some(release))))
+            }
+        }
+    }
+}

@@ -1,0 +1,180 @@
+//! The packages that have no row: their binaries, their names and their records show that they use CUDA.
+
+use crate::catalog::frameworks::variants::Variant;
+use crate::catalog::{Stamp, Tie, frameworks};
+use crate::evidence::binary::Identify;
+use crate::evidence::distributions::Distribution;
+use crate::evidence::records::{WheelFiles, is_nvidia};
+use crate::host::files::MAX_SIZE;
+use crate::host::{Defect, Host, Node};
+use crate::programs::names::cuda_library;
+use crate::programs::packages::{Cuda, Environment, Package, State, kernels};
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
+
+/// GPU code makes a binary large, so a package's largest are enough to tell whether it uses CUDA.
+const LARGEST_EXAMINED: usize = 3;
+
+impl Environment<'_> {
+    pub(super) fn without_rows(&self) -> Vec<Package> {
+        let mut projects: BTreeMap<_, Vec<&Distribution>> = BTreeMap::new();
+        for distribution in self.installed.iter().filter(|one| frameworks::of_package(&one.name).is_none()) {
+            let variant = Variant::of(&distribution.name);
+            let is_named_for_a_major = variant.major.is_some() && variant.is_for_each_major();
+            // Some wheels of plug-ins have the tag of pure Python.
+            let may_have_binaries =
+                || variant.is_for_gpu == Some(true) || distribution.is_compiled(self.host());
+            if is_named_for_a_major || !is_nvidia(&distribution.name) && may_have_binaries() {
+                projects.entry((distribution.site(), variant.project)).or_default().push(distribution);
+            }
+        }
+        let mut packages: Vec<_> = projects.values().flat_map(|builds| self.of_project(builds)).collect();
+        // A project's parts, of which RAPIDS has dozens, get a verdict only for what their own files show.
+        let is_named_only = |package: &Package| {
+            package.libraries.is_empty() && package.rivals.is_empty() && package.cuda().is_some()
+        };
+        let requirers =
+            packages.iter().filter(|package| Variant::of(&package.distribution.name).major.is_some());
+        let required: Vec<_> = requirers
+            .flat_map(|package| self.needs(&package.distribution, &[]))
+            .map(|need| need.name)
+            .collect();
+        packages.retain(|package| !is_named_only(package) || !required.contains(&package.distribution.name));
+        packages
+    }
+
+    /// Of several builds that install the same files, or that the project chooses between, the best is judged.
+    fn of_project(&self, builds: &[&Distribution]) -> Vec<Package> {
+        let host = self.host();
+        let rivals_of = |ours: &Distribution| -> Vec<(Distribution, bool)> {
+            let others = builds.iter().filter(|theirs| theirs.name != ours.name);
+            others.filter_map(|&theirs| Some((theirs.clone(), is_overwritten(host, ours, theirs)?))).collect()
+        };
+        let major = |build: &Distribution| Variant::of(&build.name).major;
+        let for_cuda = builds.iter().filter(|build| builds.len() > 1 && self.is_meant_for_cuda(build));
+        let best = for_cuda.max_by_key(|build| {
+            (self.suits(major(build)), rivals_of(build).iter().all(|(_, is_overwritten)| !is_overwritten))
+        });
+        let Some(&best) = best else {
+            return builds.iter().filter_map(|build| self.by_itself(build)).collect();
+        };
+        let (rivals, overwritten): (Vec<_>, Vec<_>) = rivals_of(best).into_iter().unzip();
+        let is_apart = |build: &&&Distribution| {
+            **build != best && !rivals.contains(build) && major(build).and(major(best)).is_none()
+        };
+        let apart: Vec<_> =
+            builds.iter().filter(is_apart).filter_map(|build| self.by_itself(build)).collect();
+        let package = match overwritten.contains(&true) {
+            true => Some(in_state(best, State::Overwritten)),
+            false => self.by_itself(best),
+        };
+        package.map(|package| Package { rivals, ..package }).into_iter().chain(apart).collect()
+    }
+
+    /// Whether the driver runs this major, and whether it is PyTorch's.
+    fn suits(&self, major: Option<u32>) -> (bool, bool) {
+        let of_torch = self.torch().and_then(|torch| torch.cuda()).map(|cuda| cuda.major);
+        (self.driver_runs(major), of_torch.is_some() && of_torch == major)
+    }
+
+    /// For where its files, being another's or gone, cannot say.
+    fn is_meant_for_cuda(&self, distribution: &Distribution) -> bool {
+        let requires_nvidias = || self.needs(distribution, &[]).iter().any(|need| is_nvidia(&need.name));
+        Variant::of(&distribution.name).is_for_gpu.unwrap_or_else(requires_nvidias)
+    }
+
+    fn by_itself(&self, distribution: &Distribution) -> Option<Package> {
+        let host = self.host();
+        let by_name = || {
+            let variant = Variant::of(&distribution.name);
+            let major =
+                variant.major.filter(|_| variant.is_for_each_major() || distribution.is_compiled(host))?;
+            Some(in_state(distribution, State::ForCuda(Cuda { major, minor: None })))
+        };
+        // NVIDIA's own load their libraries in ways that no binary shows.
+        if is_nvidia(&distribution.name) {
+            return by_name();
+        }
+        let mut listed =
+            host.probe(&distribution.record.join("RECORD"), WheelFiles).unwrap_or_default().to_vec();
+        listed.retain(|(file, _)| cuda_library(file).is_none() && !file.ends_with(".a"));
+        listed.sort_by_key(|(_, size)| std::cmp::Reverse(*size));
+        listed.truncate(LARGEST_EXAMINED);
+        let largest: Vec<_> = listed.iter().map(|(file, _)| distribution.site().join(file)).collect();
+        let lost = largest.iter().find(|file| !host.is_present(file));
+        if let Some(file) = lost.filter(|_| self.is_meant_for_cuda(distribution)) {
+            return Some(in_state(distribution, State::Damaged(file.clone(), Defect::Missing)));
+        }
+        let package = self.by_files(distribution, largest).or_else(by_name)?;
+        // Removing another build takes along the files that the two had in common.
+        let mut modules = listed.iter().filter_map(|(file, _)| Some(file.split_once('/')?.0));
+        Some(match modules.find_map(|module| lost_start(host, distribution, module)) {
+            Some(start) => in_state(distribution, State::Damaged(start, Defect::Missing)),
+            None => package,
+        })
+    }
+
+    /// The package, if one of `binaries` links CUDA or holds GPU code.
+    fn by_files(&self, distribution: &Distribution, binaries: Vec<PathBuf>) -> Option<Package> {
+        let host = self.host();
+        let has_kernels = |library: &PathBuf| kernels::built_with(host, library).is_some();
+        let with = |library: PathBuf| {
+            (links_cuda(host, &library) || has_kernels(&library)).then_some(())?;
+            let mut package = Package::new(distribution.clone(), None, vec![library]);
+            package.state = State::ForCuda(self.cuda_of(&package)?);
+            Some(package)
+        };
+        let candidates: Vec<_> = binaries.into_iter().filter_map(with).collect();
+        let with_kernels = candidates.iter().filter(|package| package.libraries.iter().any(has_kernels));
+        let has_several_parts = candidates.len() > 1 && with_kernels.count() > 1;
+        // A package that ships a binary for each of several CUDA majors loads the one that suits.
+        let best = candidates.into_iter().rev().max_by_key(|package| {
+            let (runs, is_of_torch) = self.suits(package.cuda().map(|cuda| cuda.major));
+            (is_of_torch, runs)
+        });
+        Some(Package { has_several_parts, ..best? })
+    }
+}
+
+fn in_state(distribution: &Distribution, state: State) -> Package {
+    Package { state, ..Package::new(distribution.clone(), None, Vec::new()) }
+}
+
+fn links_cuda(host: &Host, file: &Path) -> bool {
+    let is_of_toolkit =
+        |name: &String| cuda_library(name).is_some_and(|library| library.piece.family.tie != Tie::Driver);
+    host.probe(file, Identify(Stamp::None))
+        .is_ok_and(|binary| binary.dynamic.needed.iter().any(is_of_toolkit))
+}
+
+/// Every file in the record of `distribution`, with its size. It is too much for a snapshot.
+fn all_files(host: &Host, distribution: &Distribution) -> HashMap<String, u64> {
+    let entry = |line: &str| {
+        let mut fields = line.trim_end().rsplitn(3, ',');
+        let size = fields.next()?.parse().ok()?;
+        Some((fields.nth(1)?.trim_matches('"').to_owned(), size))
+    };
+    let text = host.read_unrecorded(&distribution.record.join("RECORD"), |file| Ok(file.text(MAX_SIZE)));
+    text.unwrap_or_default().lines().filter_map(entry).collect()
+}
+
+/// Whether the files of `theirs` lie over those of `ours`. `None` if they do not disagree about any file.
+fn is_overwritten(host: &Host, ours: &Distribution, theirs: &Distribution) -> Option<bool> {
+    let compare = || {
+        let (mut disputed, other) = (all_files(host, ours), all_files(host, theirs));
+        disputed
+            .retain(|file, size| !file.contains("..") && other.get(file).is_some_and(|other| other != size));
+        let is_ours = |(file, recorded): (&String, &u64)| matches!(host.follow_to_node(&ours.site().join(file)), Ok(Node::File { size, .. }) if size == *recorded);
+        (!disputed.is_empty()).then(|| !disputed.iter().all(is_ours))
+    };
+    *host.derived(&ours.record, format!("overwritten by {}", theirs.record.display()), compare).ok()?
+}
+
+/// The `__init__.py` of `module`, if the record lists one and it is gone.
+fn lost_start(host: &Host, distribution: &Distribution, module: &str) -> Option<PathBuf> {
+    let start = format!("{module}/__init__.py");
+    let path = Some(distribution.site().join(&start))
+        .filter(|path| !module.contains('.') && !host.is_present(path))?;
+    let is_listed = || all_files(host, distribution).contains_key(&start);
+    host.derived(&distribution.record, format!("lists {start}"), is_listed).ok()?.then_some(path)
+}

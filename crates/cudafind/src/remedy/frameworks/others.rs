@@ -1,0 +1,117 @@
+//! Other builds of the packages that have no row.
+
+use super::order::Order;
+use super::{Cure, Planner};
+use crate::catalog::frameworks::variants::{self, Variant};
+use crate::catalog::{NEWEST_MAJOR, releases};
+use crate::evidence::distributions::Distribution;
+use crate::host::{Bytes, Defect, Probe};
+use crate::programs::packages::{Environment, Package};
+use crate::remedy::managers;
+use crate::{Arch, Manager, Release, Step};
+
+/// Both pip and uv then build against the installed PyTorch, and take no wheel that they built before.
+const FROM_SOURCE: [&str; 3] = ["--no-build-isolation", "--no-cache-dir", "--no-binary"];
+
+/// Its project's other packages, and those of other projects that are for the same major, go with it.
+fn exchange(order: &mut Order, environment: &Environment, distribution: &Distribution, major: u32) -> bool {
+    let own = Variant::of(&distribution.name).major;
+    let goes_along = |other: &&Distribution| {
+        let variant = Variant::of(&other.name);
+        *other == distribution || own.is_some() && variant.major == own && variant.is_for_each_major()
+    };
+    let leaving: Vec<_> = environment.installed.iter().filter(goes_along).collect();
+    let twin = |old: &&Distribution| {
+        variants::for_major(&old.name, &old.version.clone().without_local().to_string(), major)
+    };
+    let Some(coming) = leaving.iter().map(twin).collect::<Option<Vec<_>>>() else { return false };
+    let is_renamed = |old: &&&Distribution| coming.iter().all(|new| Manager::package_name(new) != old.name);
+    let mut removed: Vec<_> = leaving.iter().filter(is_renamed).copied().collect();
+    for old in removed.clone() {
+        for (dependent, _) in
+            environment.dependents(&old.name).into_iter().filter(|(by, _)| !leaving.contains(by))
+        {
+            // `tensorrt` is only a requirement of one of its builds. Any other would bring the old build back.
+            if dependent.name != Variant::of(&old.name).project {
+                return false;
+            }
+            removed.push(dependent);
+        }
+    }
+    removed.iter().for_each(|old| order.remove(&old.name));
+    for package in environment.packages.iter().filter(|package| leaving.contains(&&package.distribution)) {
+        order.mark_replaced(package, Some(major));
+    }
+    // The installer finds the parts that go with each, and a project's file should not name them.
+    let is_part =
+        |old: &Distribution| environment.dependents(&old.name).iter().any(|(by, _)| leaving.contains(by));
+    leaving.iter().zip(coming).filter(|(old, _)| !is_part(old)).for_each(|(_, new)| order.install(new));
+    true
+}
+
+impl Planner<'_> {
+    /// The newest major that the driver runs and that has code for the GPUs.
+    pub(super) fn newest_major(&self) -> Option<u32> {
+        (11..=NEWEST_MAJOR).rev().find(|major| {
+            let release = Release::new(*major, Release::LAST_MINOR);
+            let has_gpu = |gpu: &Arch| releases::archs(release).iter().any(|arch| arch.cubin_runs_on(*gpu));
+            self.limits.driver.is_none_or(|driver| driver.runs(release))
+                && self.limits.gpus.iter().all(has_gpu)
+        })
+    }
+
+    /// Orders the build for `major`, or else for the newest that suits the machine.
+    pub(super) fn replace_by_name(&mut self, package: &Package, major: Option<u32>) -> bool {
+        let own = package.cuda().map(|cuda| cuda.major);
+        let major = major.or_else(|| self.newest_major()).filter(|major| Some(*major) != own);
+        major.is_some_and(|major| exchange(&mut self.order, self.environment, &package.distribution, major))
+    }
+
+    pub(super) fn match_torch(&mut self, package: &Package) -> Cure {
+        let Some(torch) = self.environment.torch() else { return Step::advice("install torch").into() };
+        let cuda = torch.cuda().map(|cuda| format!(" and CUDA {cuda}")).unwrap_or_default();
+        self.rebuild(package, &format!("{}{cuda}", torch.distribution), None).into()
+    }
+
+    /// Builds an extension again for `torch`, where it was built from an index's source the first time.
+    pub(super) fn rebuild(&self, package: &Package, torch: &str, cuda: Option<Release>) -> Step {
+        let (host, distribution) = (self.environment.host(), &package.distribution);
+        let name = &distribution.name;
+        // What came from a URL or a directory may share its name with a stranger's package.
+        let has_source = host.probe(&distribution.record.join("WHEEL"), BuiltLocally).is_ok_and(|is| *is)
+            && !host.is_present(&distribution.record.join("direct_url.json"));
+        let manager = managers::of_site(self.environment.survey, distribution.site());
+        let takes_pips_flags = matches!(
+            manager,
+            Manager::Pip { .. }
+                | Manager::SystemPip { .. }
+                | Manager::Uv { .. }
+                | Manager::UvProject { .. }
+                | Manager::Poetry { .. }
+        );
+        if !has_source || !takes_pips_flags || self.is_from_conda(package) {
+            return Step::advice(format!(
+                "install a build of {name} for {torch}, or build it from its source under `cudafind run`"
+            ));
+        }
+        let mut command = manager.install(&[distribution.pin()], true).concat();
+        command.extend(FROM_SOURCE.into_iter().chain([name.as_str()]).map(Into::into));
+        let cuda = cuda.and_then(|cuda| cuda.major.to_string().parse().ok());
+        Step::RunUnder { cuda, require: Vec::new(), install: true, command }
+    }
+}
+
+/// Whether a wheel has the tag that a build gives it, which PyPI does not accept.
+struct BuiltLocally;
+
+impl Probe for BuiltLocally {
+    type Fact = bool;
+
+    fn key(&self) -> String {
+        "built locally".to_owned()
+    }
+
+    fn read(&self, file: Bytes) -> Result<bool, Defect> {
+        Ok(file.text(4096).lines().any(|line| line.starts_with("Tag:") && line.contains("-linux_")))
+    }
+}
