@@ -42,7 +42,7 @@ with_pip() { add pip; sed -i /^uv/d "$VIRTUAL_ENV/pyvenv.cfg"; }
 with_conda() {
     export CONDA_PREFIX=$VIRTUAL_ENV
     rm -r "$VIRTUAL_ENV"; unset VIRTUAL_ENV
-    micromamba create --quiet --yes --prefix "$CONDA_PREFIX" --channel conda-forge python=3.11 pip "$@"
+    micromamba create --yes --prefix "$CONDA_PREFIX" --channel conda-forge python=3.11 pip "$@"
 }
 project() {
     mv "$VIRTUAL_ENV" .unused; unset VIRTUAL_ENV UV_CONSTRAINT
@@ -110,7 +110,9 @@ import os, cupy
 assert cupy.cuda.nvrtc.getVersion()[0] <= int(os.environ["DRIVER_MAJOR"]), "the driver is too old"
 assert sum(name.startswith("cupy_cuda") for name in os.listdir(os.environ["SITE"])) == 1, "two builds"
 """
-SAME_MAJOR = "assert cupy.cuda.nvrtc.getVersion()[0] == cupy.cuda.driver.get_build_version() // 1000, 'another NVRTC'\n"
+SAME_MAJOR = """
+assert cupy.cuda.nvrtc.getVersion()[0] == cupy.cuda.driver.get_build_version() // 1000, "another NVRTC"
+"""
 NUMBA = """
 import os
 from numba.cuda.cudadrv import nvrtc, nvvm
@@ -174,12 +176,14 @@ SPCONV = (
 )
 KVIKIO = """
 import os, importlib.metadata, kvikio
-assert importlib.metadata.packages_distributions()["kvikio"][0][-2:] <= os.environ["DRIVER_MAJOR"], "the driver is too old"
+(name,) = set(importlib.metadata.packages_distributions()["kvikio"])
+assert name[-2:] <= os.environ["DRIVER_MAJOR"], "the driver is too old"
 """
 OPENMM = "import openmm; openmm.Platform.getPlatformByName('CUDA')\n"
 CONDA_CUPY = """
 import os, cupy
-assert cupy.cuda.driver.get_build_version() // 1000 <= int(os.environ["DRIVER_MAJOR"]), "the driver is too old"
+major = cupy.cuda.driver.get_build_version() // 1000
+assert major <= int(os.environ["DRIVER_MAJOR"]), "the driver is too old"
 cupy.cuda.nvrtc.getVersion()
 """
 NVMATH = "from nvmath.bindings import cufft; cufft.get_version()\n"
@@ -336,7 +340,7 @@ BROKEN = [
     Case("openmm-bare", "add openmm; force openmm-cuda-12", OPENMM),
     Case(
         "conda-cupy-for-a-newer-driver",
-        "with_conda cupy-core cuda-nvrtc cuda-cudart cuda-version=13.1",
+        "CONDA_OVERRIDE_CUDA=13.1 with_conda cupy-core cuda-nvrtc cuda-cudart cuda-version=13.1",
         CONDA_CUPY,
         D550,
     ),

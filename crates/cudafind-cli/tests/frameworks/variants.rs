@@ -113,4 +113,6 @@ fn nvidias_bindings_are_judged_where_nothing_stands_on_them() {
     sandbox.doctor(580, 86).is_healthy(&["cuda-bindings ok"]);
     let plan = sandbox.doctor(550, 86).plan();
     assert_eq!(plan, ["install cuda-python[all]>=12.8,<13"]);
+    sandbox.torch_for_12();
+    sandbox.doctor(550, 86).is_healthy(&["torch ok", "cuda-bindings fails"]);
 }

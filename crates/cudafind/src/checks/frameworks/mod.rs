@@ -99,9 +99,13 @@ pub fn judge<'a>(
                     | (Fault::Code(_), Severity::Note) => Verdict::Unknown,
                     _ => Verdict::Fails,
                 };
-                // PyTorch's compiler uses the Triton that it pins, whether or not the program does.
-                let is_seldom_used =
-                    usage(package) == Usage::Seldom && !matches!(fault, Fault::NotPinned(..));
+                let is_seldom_used = match usage(package) {
+                    // PyTorch's compiler uses the Triton that it pins, whether or not the program does.
+                    Usage::Seldom => !matches!(fault, Fault::NotPinned(..)),
+                    // An earlier version of another package may have left it behind.
+                    Usage::ForOthers => environment.packages.len() > 1,
+                    Usage::ForGpu | Usage::OftenOnCpu => false,
+                };
                 let problem = problem(if is_seldom_used { Severity::Note } else { severity }, fault);
                 let reason = format!("it {}", problem.predicate());
                 problems.extend(Some(problem).filter(|_| !(is_seldom_used && judge.torch_fails)));
