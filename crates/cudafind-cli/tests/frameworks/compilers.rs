@@ -37,6 +37,8 @@ fn triton_must_be_of_the_minor_that_torch_pins() {
     sandbox.uninstall("triton-3.3.0");
     triton(&sandbox, "3.4.0");
     sandbox.doctor(550, 86).is(&["package-conflict"], &["install triton==3.3.1"]);
+    sandbox.wheel("model-1.0", &["triton>=3.4"], &[]);
+    sandbox.doctor(550, 86).is_healthy(&["torch ok", "triton ok"]);
 }
 
 #[test]

@@ -72,7 +72,10 @@ fn only_an_extension_that_was_built_from_an_indexs_source_is_built_again() {
         "{plan:?}"
     );
     let after_torch = sandbox.doctor(470, 80).plan();
-    assert_mentions(after_torch.last().unwrap(), &["--cuda 11", again]);
+    assert!(
+        matches!(&after_torch[..], [_, torch, last] if torch.contains("+cu118") && last.ends_with(again)),
+        "{after_torch:?}"
+    );
     sandbox.write(format!("{SITE}/fast_attention-1.0.dist-info/direct_url.json"), "{}");
     sandbox.doctor(580, 89).is(&["package-conflict"], &[advice]);
 }

@@ -99,9 +99,12 @@ impl<'a> Judge<'a, '_> {
         let pin = always.find(|need| need.name == package.distribution.name)?;
         let is_other =
             pin.floor()?.release().iter().take(2).ne(package.distribution.version.release().iter().take(2));
-        let fault = Fault::NotPinned(pin.clone(), torch.distribution.clone());
-        (is_other && !self.torch_fails && !self.environment.is_met(pin))
-            .then_some(Obstacle::Own(Severity::Warning, fault))
+        (is_other && !self.torch_fails && !self.environment.is_met(pin)).then_some(())?;
+        // Where another package needs the newer one, the user has chosen that.
+        let can_go_back = self.environment.dependents(&pin.name).iter().all(|(_, need)| need.overlaps(pin));
+        can_go_back.then(|| {
+            Obstacle::Own(Severity::Warning, Fault::NotPinned(pin.clone(), torch.distribution.clone()))
+        })
     }
 
     /// cuDNN and NCCL unpack into one directory for every CUDA major, so only one of two majors can be whole.

@@ -90,7 +90,8 @@ pub fn judge<'a>(
                 .push(problem(judge.severity_of_rivals(package), Fault::Rivals { is_overwritten: false }));
         }
         problems.extend(judge.other_plugins(package).map(|fault| problem(Severity::Warning, fault)));
-        problems.extend(judge.shared_wheel(package).map(|fault| problem(Severity::Error, fault)));
+        let of_sharing = if judge.torch_fails { Severity::Error } else { Severity::Warning };
+        problems.extend(judge.shared_wheel(package).map(|fault| problem(of_sharing, fault)));
         let (verdict, reason) = match judge.obstacle(package) {
             Some(Obstacle::Own(severity, fault)) => {
                 let verdict = match (&fault, severity) {

@@ -149,7 +149,7 @@ impl<'e> Planner<'e> {
             Fault::OtherTorch { how, .. } if torch_is_replaced && !matches!(how, Misfit::Symbols(..)) => {}
             Fault::OtherTorch { how: Misfit::Cuda, .. }
                 if self.replace_for(package, self.order.torch_major()) => {}
-            Fault::OtherTorch { .. } => return self.match_torch(package),
+            Fault::OtherTorch { .. } => self.rebuild(package),
             Fault::Libraries(unfound) => self.supply(package, unfound),
             Fault::OldCudnn { contest, .. } if contest.better.is_some() || contest.rule == Rule::Preload => {
                 return Cure::Own(Some(search_path::displace(environment.host(), contest)));

@@ -1,7 +1,8 @@
 //! Other builds of the packages that have no row.
 
+use super::Planner;
+use super::builds::Torch;
 use super::order::Order;
-use super::{Cure, Planner};
 use crate::catalog::frameworks::variants::{self, Variant};
 use crate::catalog::{NEWEST_MAJOR, releases};
 use crate::evidence::distributions::Distribution;
@@ -67,14 +68,14 @@ impl Planner<'_> {
         major.is_some_and(|major| exchange(&mut self.order, self.environment, &package.distribution, major))
     }
 
-    pub(super) fn match_torch(&mut self, package: &Package) -> Cure {
-        let Some(torch) = self.environment.torch() else { return Step::advice("install torch").into() };
-        let cuda = torch.cuda().map(|cuda| format!(" and CUDA {cuda}")).unwrap_or_default();
-        self.rebuild(package, &format!("{}{cuda}", torch.distribution), None).into()
+    /// Builds an extension again for the PyTorch that will be there, if it was built from an index's source before.
+    pub(super) fn rebuild(&mut self, package: &Package) {
+        let step = self.order.torch.as_ref().map(|torch| self.rebuilding(package, torch));
+        self.order.mark_replaced(package, self.order.torch_major());
+        self.order.finish_with(step.unwrap_or_else(|| Step::advice("install torch")));
     }
 
-    /// Builds an extension again for `torch`, where it was built from an index's source the first time.
-    pub(super) fn rebuild(&self, package: &Package, torch: &str, cuda: Option<Release>) -> Step {
+    fn rebuilding(&self, package: &Package, torch: &Torch) -> Step {
         let (host, distribution) = (self.environment.host(), &package.distribution);
         let name = &distribution.name;
         // What came from a URL or a directory may share its name with a stranger's package.
@@ -90,14 +91,16 @@ impl Planner<'_> {
                 | Manager::Poetry { .. }
         );
         if !has_source || !takes_pips_flags || self.is_from_conda(package) {
+            let version = torch.versions.replace("==", " ");
+            let cuda = torch.cuda.map(|cuda| format!(" and CUDA {cuda}")).unwrap_or_default();
             return Step::advice(format!(
-                "install a build of {name} for {torch}, or build it from its source under `cudafind run`"
+                "install a build of {name} for torch{version}{cuda}, or build it from its source under `cudafind run`"
             ));
         }
         let mut command = manager.install(&[distribution.pin()], true).concat();
         command.extend(FROM_SOURCE.into_iter().chain([name.as_str()]).map(Into::into));
-        let cuda = cuda.and_then(|cuda| cuda.major.to_string().parse().ok());
-        Step::RunUnder { cuda, require: Vec::new(), install: true, command }
+        // `run` takes the toolkit for the PyTorch that it finds by then.
+        Step::RunUnder { cuda: None, require: Vec::new(), install: true, command }
     }
 }
 

@@ -41,8 +41,7 @@ impl Planner<'_> {
             return;
         }
         if let Some(build) = self.nearest_torch(cudnn) {
-            self.order_rebuilding(build);
-            self.order.replace_torch(build.into(), &[]);
+            self.change_torch(build);
         }
     }
 
@@ -57,8 +56,7 @@ impl Planner<'_> {
         if problems.iter().any(is_fixed)
             && let Some(build) = self.nearest_torch(None).filter(|build| Some(build.code.cuda.major) != major)
         {
-            self.order_rebuilding(build);
-            self.order.replace_torch(build.into(), &[]);
+            self.change_torch(build);
         }
     }
 
@@ -159,7 +157,8 @@ impl Planner<'_> {
     }
 
     /// An extension that is not released with PyTorch stops loading when PyTorch's minor version changes.
-    fn order_rebuilding(&mut self, build: TorchBuild) {
+    fn change_torch(&mut self, build: TorchBuild) {
+        self.order.replace_torch(build.into(), &[]);
         let environment = self.environment;
         let minor =
             environment.torch().and_then(|torch| torch.distribution.version.release().get(1).copied());
@@ -177,9 +176,7 @@ impl Planner<'_> {
             } else if self.loads.links_torch(package)
                 && (is_other_major || minor.is_some_and(|minor| minor != u64::from(build.of.minor())))
             {
-                let (version, cuda) = (build.of.version, build.code.cuda);
-                let step = self.rebuild(package, &format!("torch {version} and CUDA {cuda}"), Some(cuda));
-                self.order.finish_with(step);
+                self.rebuild(package);
             }
         }
     }
