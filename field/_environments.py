@@ -179,6 +179,7 @@ import os, importlib.metadata, kvikio
 (name,) = set(importlib.metadata.packages_distributions()["kvikio"])
 assert name[-2:] <= os.environ["DRIVER_MAJOR"], "the driver is too old"
 """
+EXTENSION = TORCH + "torch.ops.load_library(os.environ['SITE'] + '/torch_spline_conv/_basis_cuda.so')\n"
 OPENMM = "import openmm; openmm.Platform.getPlatformByName('CUDA')\n"
 CONDA_CUPY = """
 import os, cupy
@@ -199,7 +200,7 @@ WHISPER = "add faster-whisper ctranslate2==4.9.5; "
 ON_PATH = 'export LD_LIBRARY_PATH=$(printf %s: "$SITE"/nvidia/*/lib)$LD_LIBRARY_PATH; '
 UNBOUND = "export UV_CONSTRAINT=; "
 BUILD_EXTENSION = """
-add setuptools; export FORCE_CUDA=1
+add setuptools; export FORCE_ONLY_CUDA=1 TORCH_CUDA_ARCH_LIST=9.0
 cudafind run --install -- uv pip install --quiet --no-build-isolation --no-cache torch-spline-conv==1.2.2
 """
 IN_CONDA = "with_conda; "
@@ -334,7 +335,7 @@ BROKEN = [
     Case(
         "extension-left-behind",
         OLD + BUILD_EXTENSION + NEW,
-        TORCH + "import torch_spline_conv",
+        EXTENSION,
         is_large=True,
     ),
     Case("openmm-bare", "add openmm; force openmm-cuda-12", OPENMM),
