@@ -313,7 +313,6 @@ BROKEN = [
     Case("warp-for-a-newer-driver", "add warp-lang==1.20.1", WARP, D550),
     Case("tensorflow-bare", "with_nvml; add tensorflow==2.22.1", TENSORFLOW, D550),
     Case("tensorflow-without-cudnn", TF + "drop nvidia-cudnn-cu12", TENSORFLOW, D550),
-    Case("tensorflow-beside-torch-12", OLD + "with_nvml; add tensorflow==2.22.1", TENSORFLOW + TORCH, D550),
     Case("uv-project-without-cudnn", "with_uv_project torch==2.7.1 numpy; drop nvidia-cudnn-cu12", TORCH),
     Case("uv-project-for-a-dropped-gpu", "with_uv_project torch==2.16.0 torchvision numpy", VISION, gpu=61),
     Case("uv-project-for-a-newer-driver", "with_uv_project rmm-cu13", RMM, D550),

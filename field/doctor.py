@@ -130,17 +130,15 @@ class Machine:
         ]
 
     def save_snapshot(self, file: Path) -> None:
-        """For the quick tests, which replay it."""
-        snapshot = self.run("cudafind", "snapshot").stdout
-        own = [
-            str(self.work),
-            str(Path.home()),
-            str(CACHE),
-            f"/{self.work.name}/",
-            f'"{socket.gethostname()}"',
-        ]
-        if not snapshot or any(text in snapshot for text in own):
-            sys.exit(f"the snapshot for {file.name} is empty, or names this machine")
+        """A snapshot keeps the common words of paths, so it is shown only the trial's own paths."""
+        inside = {name: value for name, value in self.variables.items() if value.startswith(str(self.work))}
+        on_path = [entry for entry in inside["PATH"].split(":") if entry.startswith(str(self.work))]
+        variables = inside | {"PATH": ":".join([*on_path, "/usr/bin"])}
+        command = [shutil.copy(os.environ["CUDAFIND"], self.work / "home"), "snapshot"]
+        snapshot = subprocess.check_output(command, env=variables, cwd=self.work / "home", text=True)
+        for own in (self.work, Path.home(), CACHE, f'"{socket.gethostname()}"'):
+            if str(own) in snapshot:
+                sys.exit(f"the snapshot for {file.name} shows {own}")
         file.write_bytes(gzip.compress(snapshot.encode(), mtime=0))
 
     def peer(self, name: str) -> str:

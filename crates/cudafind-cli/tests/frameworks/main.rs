@@ -7,6 +7,7 @@ mod compilers;
 mod extensions;
 mod others;
 mod probe;
+mod recorded;
 mod records;
 mod suggest;
 mod torch;
