@@ -7,9 +7,10 @@ use crate::checks::{driver, glibc, host_compiler, records};
 use crate::findings::{self, each, merge, recorded};
 use crate::programs::packages::Environment;
 use crate::programs::process::{Linker, Scope};
-use crate::{Code, Finding, Layout, Machine, Severity, Step};
+use crate::{Arch, Code, Finding, Layout, Machine, Severity, Step};
 use std::collections::HashSet;
 use std::path::PathBuf;
+use std::{panic, thread};
 
 /// What tells a finding from the others, and stays the same for as long as its fault lasts.
 pub(super) type Identity = (Code, String, Option<PathBuf>);
@@ -45,35 +46,41 @@ fn removed_by(findings: &[Finding]) -> Vec<String> {
     names.flatten().cloned().collect()
 }
 
+fn side_by_side<A: Send, B>(first: impl Fn() -> A + Sync, second: impl FnOnce() -> B) -> (A, B) {
+    thread::scope(|scope| match thread::Builder::new().spawn_scoped(scope, &first) {
+        Ok(other) => {
+            let second = second();
+            (other.join().unwrap_or_else(|panic| panic::resume_unwind(panic)), second)
+        }
+        // Login nodes limit each user's threads.
+        Err(_) => (first(), second()),
+    })
+}
+
 impl Machine {
     pub(super) fn examine(&self, building: Building) -> Examination {
         let (survey, set) = (&*self.survey, self.selection().set.as_deref());
-        let (gpus, passed) = (self.gpu_architectures(), &self.selection().passed);
-        let environment = Environment::of(survey);
-        let (packages, mut found) = frameworks::judge(&environment, &gpus);
-        let leaving = removed_by(&found);
-        let is_idle = building == Building::IfWanted && !packages.is_empty() && !self.asks_for_a_toolkit();
+        let (gpus, environment) = (self.gpu_architectures(), Environment::of(survey));
+        let has_packages = !environment.packages.is_empty();
+        let is_idle = building == Building::IfWanted && has_packages && !self.asks_for_a_toolkit();
 
-        let mut of_toolkit = match set {
-            None => findings::without_toolkit(survey, passed),
-            // These are only the packages' own libraries, whose fit with the machine their verdicts cover.
-            Some(set)
-                if !packages.is_empty()
-                    && set.anchor.install.layout() == Layout::Wheels
-                    && !set.anchor.install.has(known::NVCC) =>
-            {
-                let components =
-                    if is_idle { findings::about_sources(survey) } else { findings::about_all(set) };
-                [findings::about_settings(set), components].concat()
-            }
-            Some(set) => [
-                findings::about_selection(set, passed, &gpus),
-                findings::about_all(set),
-                each(host_compiler::check(set)),
-                each(glibc::check(set)),
-            ]
-            .concat(),
+        let judge_packages = || frameworks::judge(&environment, &gpus);
+        let judge_toolkit = || {
+            let of_toolkit = self.about_toolkit(&gpus, has_packages, is_idle);
+            let linker = Linker::new(survey, Scope::Environment);
+            let mut verdicts = Verdicts::new(&linker, set);
+            libraries::environment::check_beside(&mut verdicts, &environment);
+            (of_toolkit, findings::of_loading(verdicts))
         };
+        // The two read different files. A replay reads none, and what it says depends on the gaps met so far.
+        let ((packages, mut found), (mut of_toolkit, of_loading)) =
+            if has_packages && !survey.host.is_replaying() {
+                side_by_side(judge_packages, judge_toolkit)
+            } else {
+                (judge_packages(), judge_toolkit())
+            };
+        let leaving = removed_by(&found);
+
         // A variable or a project's file that is wrong trips whatever reads it.
         let is_about_settings = |code| {
             matches!(code, Code::EnvInvalid | Code::EnvConflict | Code::ProjectInvalid | Code::OutsidePin)
@@ -103,10 +110,7 @@ impl Machine {
             records::check(survey, set).into_iter().filter(|problem| !problem.has_claimant_in(&leaving)),
         ));
         found.extend(each(driver::check(survey)));
-        let linker = Linker::new(survey, Scope::Environment);
-        let mut verdicts = Verdicts::new(&linker, set);
-        libraries::environment::check_beside(&mut verdicts, &environment);
-        found.extend(findings::of_loading(verdicts));
+        found.extend(of_loading);
         Examination {
             findings: findings::finish(
                 survey,
@@ -115,6 +119,31 @@ impl Machine {
             of_toolkit: identities,
             can_build,
             packages,
+        }
+    }
+
+    fn about_toolkit(&self, gpus: &[Arch], has_packages: bool, is_idle: bool) -> Vec<Finding> {
+        let (survey, set, passed) =
+            (&*self.survey, self.selection().set.as_deref(), &self.selection().passed);
+        match set {
+            None => findings::without_toolkit(survey, passed),
+            // These are only the packages' own libraries, whose fit with the machine their verdicts cover.
+            Some(set)
+                if has_packages
+                    && set.anchor.install.layout() == Layout::Wheels
+                    && !set.anchor.install.has(known::NVCC) =>
+            {
+                let components =
+                    if is_idle { findings::about_sources(survey) } else { findings::about_all(set) };
+                [findings::about_settings(set), components].concat()
+            }
+            Some(set) => [
+                findings::about_selection(set, passed, gpus),
+                findings::about_all(set),
+                each(host_compiler::check(set)),
+                each(glibc::check(set)),
+            ]
+            .concat(),
         }
     }
 
