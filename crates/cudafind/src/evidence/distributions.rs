@@ -3,10 +3,10 @@
 use crate::catalog::frameworks;
 use crate::evidence::records::is_nvidia;
 use crate::host::{Bytes, Defect, Filter, Host, Probe};
-use crate::text::file_name;
+use crate::text::{file_name, list_items};
 use crate::{Manager, Target};
 use pep440_rs::{Operator, Version, VersionSpecifier, VersionSpecifiers};
-use pep508_rs::{ExtraName, MarkerEnvironment, MarkerEnvironmentBuilder, VersionOrUrl};
+use pep508_rs::{ExtraName, MarkerEnvironment, MarkerEnvironmentBuilder, MarkerTree, PackageName};
 use serde::{Deserialize, Serialize};
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -87,21 +87,23 @@ pub struct Requirement {
 }
 
 impl Requirement {
+    /// Any marker in `text` is ignored.
+    ///
+    /// pep508_rs reads each part. Its parser of the whole panics at some damaged names, and links a regex engine that
+    /// slows every start.
     pub fn parse(text: &str) -> Option<Self> {
-        parsed(text).map(|parsed| Self::of(&parsed, None))
-    }
-
-    fn of(parsed: &pep508_rs::Requirement, for_extra: Option<String>) -> Self {
-        let versions = match &parsed.version_or_url {
-            Some(VersionOrUrl::VersionSpecifier(versions)) => versions.clone(),
-            _ => VersionSpecifiers::empty(),
-        };
-        Self {
-            name: parsed.name.to_string(),
-            extras: parsed.extras.iter().map(ToString::to_string).collect(),
-            versions,
-            for_extra,
-        }
+        let text = text.split([';', '@']).next()?;
+        let (name, rest) =
+            text.split_at(text.find(['[', '(', '<', '>', '=', '!', '~']).unwrap_or(text.len()));
+        let (extras, versions) =
+            rest.strip_prefix('[').map_or(Some(("", rest)), |rest| rest.split_once(']'))?;
+        let extras = list_items(extras).map(|extra| Some(extra.parse::<ExtraName>().ok()?.to_string()));
+        Some(Self {
+            name: name.trim().parse::<PackageName>().ok().filter(|_| !name.trim().is_empty())?.to_string(),
+            extras: extras.collect::<Option<_>>()?,
+            versions: versions.trim_matches(['(', ')', ' ']).parse().ok()?,
+            for_extra: None,
+        })
     }
 
     /// Its versions as an installer takes them, such as `>=9.8,<10`.
@@ -198,31 +200,33 @@ impl Probe for Requirements {
             values("Provides-Extra:").filter_map(|extra| extra.parse().ok()).collect();
         let mut requirements = Vec::new();
         for line in values("Requires-Dist:").filter(|line| concerns_cuda(line)) {
-            let Some(parsed) = parsed(line) else { continue };
-            let requirement = |for_extra| Requirement::of(&parsed, for_extra);
-            if parsed.evaluate_markers(&environment, &[]) {
-                requirements.push(requirement(None));
+            let Some(requirement) = Requirement::parse(line) else { continue };
+            let Some((_, written)) = line.split_once(';') else {
+                requirements.push(requirement);
+                continue;
+            };
+            // pep508_rs panics while it words the error for some text that is not ASCII.
+            let Some(marker) = written.is_ascii().then(|| written.parse::<MarkerTree>().ok()).flatten()
+            else {
+                continue;
+            };
+            if marker.evaluate(&environment, &[]) {
+                requirements.push(requirement);
                 continue;
             }
-            // Trying a marker is slow too, and NVIDIA's metapackage has dozens of extras.
-            let marker = line.split_once(';').unwrap_or_default().1.to_lowercase().replace(['_', '.'], "-");
+            // Trying a marker is slow, and NVIDIA's metapackage has dozens of extras.
+            let written = written.to_lowercase().replace(['_', '.'], "-");
             let wanting = extras
                 .iter()
-                .filter(|&extra| marker.contains(extra.as_ref()))
-                .filter(|&extra| parsed.evaluate_markers(&environment, std::slice::from_ref(extra)));
-            requirements.extend(wanting.map(|extra| requirement(Some(extra.to_string()))));
+                .filter(|&extra| written.contains(extra.as_ref()))
+                .filter(|&extra| marker.evaluate(&environment, std::slice::from_ref(extra)));
+            requirements.extend(
+                wanting
+                    .map(|extra| Requirement { for_extra: Some(extra.to_string()), ..requirement.clone() }),
+            );
         }
         Ok(requirements)
     }
-}
-
-fn parsed(requirement: &str) -> Option<pep508_rs::Requirement> {
-    // pep508_rs 0.9 panics at a package or an extra whose name ends in punctuation, and at some text that is not ASCII.
-    const PUNCTUATION: [char; 3] = ['-', '_', '.'];
-    let names = requirement.split(['<', '>', '=', '!', '~', '@', ';']).next()?;
-    let mut names = names.split(|it: char| !it.is_ascii_alphanumeric() && !PUNCTUATION.contains(&it));
-    let is_safe = requirement.is_ascii() && names.all(|name| !name.ends_with(PUNCTUATION));
-    is_safe.then(|| requirement.parse().ok())?
 }
 
 /// Parsing a requirement is slow, and most are about other things.
@@ -264,9 +268,20 @@ mod tests {
 
     #[test]
     fn a_damaged_requirement_is_none() {
-        for text in ["torch-==2", "torch[a_]", "torch; os_name == \"é", "torch é"] {
+        for text in ["torch-==2", "torch[a_]", "torch[a", "torch é", "", "==2", "torch 2"] {
             assert_eq!(Requirement::parse(text), None, "{text}");
         }
-        assert_eq!(Requirement::parse("torch[a-b]==2.*").unwrap().to_string(), "torch[a-b]==2.*");
+    }
+
+    #[test]
+    fn each_form_of_requirement_is_read() {
+        for (text, meant) in [
+            ("Torch [A_b, c] == 2.*", "torch[a-b,c]==2.*"),
+            ("torch (>=2,<3) ; os_name == 'nt'", "torch>=2,<3"),
+            ("torch @ file:///torch.whl", "torch"),
+            ("torch[a] ", "torch[a]"),
+        ] {
+            assert_eq!(Requirement::parse(text).unwrap().to_string(), meant);
+        }
     }
 }
