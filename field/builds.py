@@ -249,12 +249,13 @@ def attempt(work: Path, project: Project, machine: str, mode: str) -> str:
     install = ["--install"] if machine == "pip" else []
     run = [os.environ["CUDAFIND"], "run", *install, "--gpu", GPU, "--"] if mode == "with" else []
     script = conda_activation(work) if machine == "conda" else ""
-    script += "exec " + shlex.join(run + project.build(python, directory))
+    # After the activation, which has its own CMAKE_ARGS.
+    settings = [f"{name}={value}" for name, value in project.variables.items()]
+    script += shlex.join(["exec", "env", *settings, *run, *project.build(python, directory)])
     path = f"{venv}/bin:{Path(shutil.which('cargo') or '').parent}:/usr/bin:/bin"
     variables = {
         **registry_settings(),
         **unoptimised,
-        **project.variables,
         "CUDAFIND_DATA_DIR": str(work / f"installs-{machine}"),
         "VIRTUAL_ENV": str(venv),
         "PATH": path,
