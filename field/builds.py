@@ -179,19 +179,26 @@ def made_once(directory: Path, *commands: list[str | Path]) -> Path:
 
 def python_environment(work: Path, machine: str, project: Project) -> Path:
     has_wheels = machine == "wheels"
-    directory = work / f"venv{'-wheels' * has_wheels}{'-torch' * project.needs_torch}"
+    directory = work / f"venv-{machine}{'-torch' * project.needs_torch}"
+    # What conda's compiler builds needs conda's C++ library, which only conda's Python loads first.
+    python = conda_prefix(work) / "bin/python" if machine == "conda" else sys.executable
     packages = [*BUILD_TOOLS, *FOR_CUPY, *RUN_TIME, *WHEELS * has_wheels, *[TORCH] * project.needs_torch]
     return made_once(
         directory,
-        ["uv", "venv", "--quiet", "--python", sys.executable, directory],
+        ["uv", "venv", "--quiet", "--python", python, directory],
         ["uv", "pip", "install", "--quiet", "--python", directory, *packages],
     )
 
 
-def conda_activation(work: Path) -> str:
+def conda_prefix(work: Path) -> Path:
     prefix = work / "conda"
     options = ["--quiet", "--yes", "--no-rc", "--override-channels", "--channel", "conda-forge"]
-    made_once(prefix, ["micromamba", "create", *options, "--prefix", prefix, *CONDA, *CONDA_LIBRARIES])
+    packages = ["python=3.11", *CONDA, *CONDA_LIBRARIES]
+    return made_once(prefix, ["micromamba", "create", *options, "--prefix", prefix, *packages])
+
+
+def conda_activation(work: Path) -> str:
+    prefix = conda_prefix(work)
     return (
         f"export CONDA_PREFIX={shlex.quote(str(prefix))}; PATH=$CONDA_PREFIX/bin:$PATH; "
         'for script in "$CONDA_PREFIX"/etc/conda/activate.d/*.sh; do . "$script"; done; '

@@ -6,7 +6,7 @@ use std::io::read_to_string;
 
 #[test]
 fn real_environments_keep_their_verdicts_and_plans() {
-    let dir = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/machines/environments")).unwrap();
+    let dir = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/frameworks/environments")).unwrap();
     let mut files: Vec<_> = dir.map(|entry| entry.unwrap().path()).collect();
     files.sort();
     let (sandbox, mut lines) = (Sandbox::new(), Vec::new());
