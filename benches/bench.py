@@ -53,7 +53,7 @@ COMMANDS = [
     "snapshot",
 ]
 
-ROUNDS = 15
+ROUNDS = 7
 
 Row = tuple[str, float, float, int]
 
