@@ -33,25 +33,41 @@ pub struct Arguments {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Show the selected toolkit, why it was selected, and its findings (the default)
     Show,
     /// List every install
     List,
+    /// Print the path of one component or file
     Find(find::Find),
+    /// Run an unmodified build or program against the toolkit
     Run(run::Run),
+    /// Print the environment of `run`, for a shell to evaluate
     Env(env::Env),
+    /// Print flags, or a file, for a build system
     Emit(emit::Emit),
+    /// Make a directory that presents the toolkit as build systems expect it, and print its path
     View(view::View),
+    /// Install a coherent toolkit for this user, without root
     Install(install::Install),
+    /// Write the project's CUDA release, components and GPUs to its file
     Pin(pin::Pin),
+    /// Write the exact packages of the project's toolkit to cudafind.lock
     Lock(lock::Lock),
+    /// Manage the views and installs that cudafind made
     Cache(cache::Cache),
+    /// Check the Python packages, the toolkit and the driver, and say how to fix what is wrong
     Doctor(doctor::Doctor),
+    /// Say which CUDA libraries binaries will load, and whether their GPU code will run
     Inspect(inspect::Inspect),
+    /// Print the command that installs the builds of these packages that suit this machine
     Suggest(suggest::Suggest),
+    /// Record what cudafind reads, without private names, for a bug report or for `compare`
     Snapshot(snapshot::Snapshot),
+    /// Group snapshots, and show what sets the odd machines apart
     Compare(compare::Compare),
+    /// Print shell completions
     Completions(completions::Completions),
 }
 

@@ -43,6 +43,18 @@ impl Machine {
         Self { survey: Arc::new(Survey::new(host, options)), selection: OnceLock::new() }
     }
 
+    /// The same machine, as other options see it.
+    #[cfg(any(feature = "diagnose", feature = "handoff"))]
+    pub(crate) fn with_options(&self, options: Options) -> Self {
+        self.changed(self.survey.host.clone(), options)
+    }
+
+    /// The same files, with the variables of `host`, which must be a copy of this machine's.
+    #[cfg(any(feature = "diagnose", feature = "handoff"))]
+    pub(crate) fn changed(&self, host: Arc<Host>, options: Options) -> Self {
+        Self { survey: Arc::new(self.survey.again(host, options)), selection: OnceLock::new() }
+    }
+
     pub(crate) fn selection(&self) -> &Arc<Selection> {
         self.selection.get_or_init(|| Arc::new(select(&self.survey)))
     }

@@ -5,7 +5,6 @@ use cudafind::handoff::{Made, MadeKind, Removal};
 use cudafind::{Error, Finding, Machine};
 use serde_json::{Value, json};
 
-/// Manage the views and installs that cudafind made
 #[derive(Args)]
 #[command(after_help = "Examples:\n  cudafind cache list\n  cudafind cache clean --views")]
 pub struct Cache {

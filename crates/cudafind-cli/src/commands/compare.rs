@@ -15,7 +15,6 @@ Examples:
 /// The most machines that are named for one group. `--json` names them all.
 const MAX_NAMED: usize = 8;
 
-/// Group snapshots, and show what sets the odd machines apart
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Compare {

@@ -1,9 +1,9 @@
+use super::find::Find;
 use crate::arguments::Arguments;
 use crate::report::Report;
 use clap::{Args, CommandFactory};
 use serde_json::json;
 
-/// Print shell completions
 #[derive(Args)]
 #[command(after_help = "Example:\n  source <(cudafind completions bash)")]
 pub struct Completions {
@@ -13,11 +13,12 @@ pub struct Completions {
 
 impl Completions {
     pub fn run(self) -> Report {
-        let names = |find: clap::Command| find.mut_arg("name", |name| name.value_parser(cudafind::names()));
+        let with_names =
+            |find| Find::augment_args(find).mut_arg("name", |name| name.value_parser(cudafind::names()));
         let mut script = Vec::new();
         clap_complete::generate(
             self.shell,
-            &mut Arguments::command().mut_subcommand("find", names),
+            &mut Arguments::command().mut_subcommand("find", |find| find.defer(with_names)),
             "cudafind",
             &mut script,
         );

@@ -12,7 +12,6 @@ Examples:
   cudafind emit cmake > cuda.cmake && cmake -C cuda.cmake -B build
   cudafind emit arch torch --gpu 8.0,9.0";
 
-/// Print flags, or a file, for a build system
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Emit {

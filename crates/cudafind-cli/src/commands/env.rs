@@ -15,7 +15,6 @@ const EXAMPLES: &str = r#"Examples:
   cudafind env --shell cmd >"%TEMP%\cudafind-env.bat" && call "%TEMP%\cudafind-env.bat" >nul
   cudafind env --shell github >>"$GITHUB_ENV""#;
 
-/// Print the environment of `run`, for a shell to evaluate
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Env {

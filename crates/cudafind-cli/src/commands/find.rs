@@ -11,7 +11,6 @@ Examples:
   cudafind find cupti --kind include
   cudafind find cuda --kind stub";
 
-/// Print the path of one component or file
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Find {

@@ -14,7 +14,6 @@ Examples:
   cudafind inspect --verbose .venv/lib/python3.12/site-packages/torch
   cudafind inspect --gpu sm_120 --driver 570 dist/kernels-1.0-cp312-cp312-linux_x86_64.whl";
 
-/// Say which CUDA libraries binaries will load, and whether their GPU code will run
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Inspect {

@@ -4,7 +4,6 @@ use clap::Args;
 use cudafind::{Arch, Error, Machine, Spec};
 use serde_json::json;
 
-/// Install a coherent toolkit for this user, without root
 #[derive(Args)]
 #[command(
     after_help = "Examples:\n  cudafind install\n  cudafind install 12.4 --with cublas,cudnn\n  cudafind install --with all"

@@ -10,7 +10,6 @@ Examples:
   cudafind pin 12.4 && cudafind lock
   cudafind run --install --locked -- make    on any machine, with the same compiler";
 
-/// Write the exact packages of the project's toolkit to cudafind.lock
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Lock {

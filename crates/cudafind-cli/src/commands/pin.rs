@@ -12,7 +12,6 @@ Examples:
   cudafind pin '>=12.4,<13'
   cudafind pin --gpu A100         only the GPUs, if a release is pinned already";
 
-/// Write the project's CUDA release, components and GPUs to its file
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Pin {

@@ -15,7 +15,6 @@ Examples:
   cudafind run --cuda 12 -- pip install --no-build-isolation .
   cudafind run --install -- nvcc kernel.cu";
 
-/// Run an unmodified build or program against the toolkit
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Run {

@@ -9,7 +9,6 @@ Examples:
   cudafind doctor --replay machine.json
   srun --nodes 64 --label cudafind snapshot --keep-names | cudafind compare -";
 
-/// Record what cudafind reads, without private names, for a bug report or for `compare`
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Snapshot {

@@ -10,7 +10,6 @@ Examples:
   cudafind suggest torch==2.7.1 jax
   cudafind suggest vllm --driver 570 --gpu A100";
 
-/// Print the command that installs the builds of these packages that suit this machine
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Suggest {

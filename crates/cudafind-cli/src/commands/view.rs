@@ -5,7 +5,6 @@ use cudafind::Error;
 use serde_json::json;
 use std::path::PathBuf;
 
-/// Make a directory that presents the toolkit as build systems expect it, and print its path
 #[derive(Args)]
 #[command(after_help = "Examples:\n  cudafind view\n  cudafind view ./cuda")]
 pub struct View {

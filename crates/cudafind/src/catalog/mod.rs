@@ -17,7 +17,7 @@ pub use packages::{Packages, Platforms, Registry};
 pub use query::Query;
 
 use crate::{Release, Target};
-use std::collections::HashSet;
+use foldhash::HashSet;
 use std::sync::LazyLock;
 
 named_enum! {
@@ -331,6 +331,6 @@ impl Family {
 
 /// The names of the components, in catalog order.
 pub fn names() -> Vec<&'static str> {
-    let mut seen = HashSet::new();
+    let mut seen = HashSet::default();
     pieces().map(|piece| piece.component.name).filter(|name| seen.insert(*name)).collect()
 }

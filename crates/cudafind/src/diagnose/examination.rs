@@ -36,10 +36,17 @@ pub(super) struct Examination {
     pub packages: Vec<super::JudgedPackage>,
 }
 
-fn side_by_side<A: Send, B>(first: impl Fn() -> A + Sync, second: impl FnOnce() -> B) -> (A, B) {
-    thread::scope(|scope| match thread::Builder::new().spawn_scoped(scope, &first) {
+/// Does `first` and `second` at once, each followed by `afterwards`.
+fn side_by_side<A: Send, B>(
+    first: impl Fn() -> A + Sync,
+    second: impl FnOnce() -> B,
+    afterwards: impl Fn() + Sync,
+) -> (A, B) {
+    let first = || (first(), afterwards()).0;
+    thread::scope(|scope| match thread::Builder::new().spawn_scoped(scope, first) {
         Ok(other) => {
             let second = second();
+            afterwards();
             (other.join().unwrap_or_else(|panic| panic::resume_unwind(panic)), second)
         }
         // Login nodes limit each user's threads.
@@ -56,22 +63,28 @@ impl Machine {
         let has_packages = || !environment.packages.is_empty();
         let is_idle = || building == Building::IfWanted && has_packages() && !self.asks_for_a_toolkit();
 
-        let judge_packages = || frameworks::judge(&environment, &gpus);
-        let judge_toolkit = || {
-            let of_toolkit = self.about_toolkit(&gpus, has_packages, is_idle);
+        // Likewise, whichever side is done first asks the loader.
+        let of_loading = LazyLock::new(|| {
             let linker = Linker::new(survey, Scope::Environment);
             let mut verdicts = Verdicts::new(&linker, set);
             libraries::environment::check_beside(&mut verdicts, &environment);
-            (of_toolkit, findings::of_loading(verdicts))
-        };
+            findings::of_loading(verdicts)
+        });
+        let judge_packages = || frameworks::judge(&environment, &gpus);
+        let judge_toolkit = || self.about_toolkit(&gpus, has_packages, is_idle);
         // The two read different files. A replay reads none, and what it says depends on the gaps met so far.
-        let ((packages, mut found), (mut of_toolkit, of_loading)) =
+        let ((packages, mut found), (mut of_toolkit, of_records)) =
             if !survey.python().sites.is_empty() && !survey.host.is_replaying() {
-                side_by_side(judge_packages, judge_toolkit)
+                side_by_side(
+                    judge_packages,
+                    || (judge_toolkit(), records::check(survey, set)),
+                    || _ = &*of_loading,
+                )
             } else {
-                (judge_packages(), judge_toolkit())
+                let (packages, of_toolkit, _) = (judge_packages(), judge_toolkit(), &*of_loading);
+                (packages, (of_toolkit, records::check(survey, set)))
             };
-        let of_records = merge::not_mended_by(&found, records::check(survey, set));
+        let of_records = merge::not_mended_by(&found, of_records);
 
         // A variable or a project's file that is wrong trips whatever reads it.
         let is_about_settings = |code| {
@@ -94,7 +107,7 @@ impl Machine {
 
         found.extend(each(of_records));
         found.extend(each(driver::check(survey)));
-        found.extend(of_loading);
+        found.extend_from_slice(&of_loading);
         Examination {
             findings: findings::finish(
                 survey,

@@ -133,10 +133,11 @@ impl Planner {
 
     fn change_toolkit(&mut self, releases: Spec, cure: &Fix) {
         let survey = &self.machine.survey;
-        let changed = Machine::new(
-            survey.host.clone(),
-            Options { toolkit: None, cuda: Some(releases), ..survey.options.clone() },
-        );
+        let changed = self.machine.with_options(Options {
+            toolkit: None,
+            cuda: Some(releases),
+            ..survey.options.clone()
+        });
         if changed.toolkit().is_ok_and(|toolkit| toolkit.set.get(known::NVCC).is_some()) {
             let after = changed.examine(self.building);
             return self.move_on(changed, after, cure);
@@ -162,7 +163,7 @@ impl Planner {
         for step in &cure.steps {
             host = host.with_variables(change_of(step, &host));
         }
-        let changed = Machine::new(host.into(), survey.options.clone());
+        let changed = self.machine.changed(host.into(), survey.options.clone());
         let after = changed.examine(self.building);
         // Once programs reach the driver, its own faults show. The cure did not make those.
         let is_drivers =

@@ -28,7 +28,7 @@ impl Probe for Architectures {
         };
         let mut archs: Vec<Arch> =
             memchr::memmem::find_iter(&constants, "compute_").filter_map(name).collect::<Vec<_>>();
-        archs.sort();
+        archs.sort_unstable();
         archs.dedup();
         Ok(archs)
     }

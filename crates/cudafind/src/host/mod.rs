@@ -126,6 +126,13 @@ impl Host {
         Self { unmarked: marks::undo(&variables), variables, ..self.clone() }
     }
 
+    /// Whether every variable but these is the same in `other`.
+    pub fn differs_only_in(&self, other: &Self, names: &[&str]) -> bool {
+        let is_same = |name: &OsString| self.variables.get(name) == other.variables.get(name);
+        let mut all = self.variables.keys().chain(other.variables.keys());
+        all.all(|name| is_same(name) || names.iter().any(|exempt| name == exempt))
+    }
+
     #[cfg(not(feature = "serde"))]
     pub fn replay(_: &std::path::Path) -> Result<Self, crate::Error> {
         Err(crate::Error::failed("replaying a snapshot needs cudafind's `serde` feature"))

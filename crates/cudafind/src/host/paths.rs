@@ -45,7 +45,7 @@ impl Filter {
         let passes =
             |name: &&OsString| name.to_str().map_or_else(|| (self.keep)(&name.to_string_lossy()), self.keep);
         let mut kept: Vec<_> = names.iter().filter(passes).cloned().collect();
-        kept.sort();
+        kept.sort_unstable();
         kept.into()
     }
 }

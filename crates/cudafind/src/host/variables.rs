@@ -51,7 +51,7 @@ impl Host {
             .filter_map(|name| name.to_str())
             .filter(|name| name.starts_with(prefix))
             .collect();
-        names.sort();
+        names.sort_unstable();
         names
     }
 

@@ -8,8 +8,8 @@ use crate::evidence::records::{self, Package};
 use crate::evidence::{Evidence, Unusable, check, examine, version_header};
 use crate::host::Defect;
 use crate::{Release, Target};
+use foldhash::HashSet;
 use std::cmp::Reverse;
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 /// A file that has the name of a piece.
@@ -45,7 +45,8 @@ impl Install {
     pub(crate) fn holds(&self, family: &'static Family, major: Option<u32>) -> bool {
         // Headers are no use without their library, except the runtime's.
         let counts = |piece: &Piece| *piece == family.main_piece() || family.tie == Tie::Release;
-        family.telling_pieces().filter(counts).any(|piece| self.paths(piece, major).next().is_some())
+        let has = |piece| self.paths(piece, major).next().is_some();
+        self.families.get((family.name, major), || family.telling_pieces().filter(counts).any(has))
     }
 
     /// Whether there is anything to look in.
@@ -58,7 +59,10 @@ impl Install {
             (Ok(evidence), Some(major)) => evidence.allows_major(major) || !self.shares_directories(piece),
             _ => true,
         };
-        self.paths(piece, major).map(move |(path, file)| self.examine(piece, path, file)).filter(is_ours)
+        let examine = move |(path, file): (PathBuf, PathBuf)| {
+            self.found.get((piece, path.clone().into()), || self.examine(piece, path, file))
+        };
+        self.paths(piece, major).map(examine).filter(is_ours)
     }
 
     /// Whether an install of another major may have its files in the same place.
@@ -69,7 +73,7 @@ impl Install {
     fn paths(&self, piece: Piece, major: Option<u32>) -> impl Iterator<Item = (PathBuf, PathBuf)> {
         let name =
             if piece.kind == Kind::Shared { String::new() } else { piece.file_name(self.platform(piece)) };
-        let mut seen = HashSet::new();
+        let mut seen = HashSet::default();
         let in_dir = move |dir: PathBuf| {
             let files =
                 if piece.kind == Kind::Shared { self.libraries(&dir, piece) } else { vec![dir.join(&name)] };
@@ -84,7 +88,9 @@ impl Install {
                     if piece == known::NVCC { self.own_nvcc(path) } else { Some((path, file)) }
                 },
             );
-        paths.filter(move |(_, file)| self.host.real(file).map_or(true, |real| seen.insert(real)))
+        paths.filter(move |(_, file)| {
+            self.host.real(file).map_or(true, |real| seen.insert(real.into_os_string()))
+        })
     }
 
     /// The path that runs and the program behind it, unless `entry` only leads to another install's.

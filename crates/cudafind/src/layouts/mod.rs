@@ -18,12 +18,14 @@ pub mod wheels;
 pub use artifact::Artifact;
 pub use contents::Found;
 
-use crate::catalog::Kind;
+use crate::catalog::{Kind, Piece};
 use crate::evidence::profile;
 use crate::evidence::records::Package;
 use crate::host::Host;
+use crate::memo::Memo;
 use crate::text::file_name;
 use crate::{Release, Target};
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
@@ -70,6 +72,10 @@ pub struct Install {
     target: Target,
     /// For each prefix and kind, the directories that exist.
     directories: Vec<[OnceLock<Vec<PathBuf>>; Kind::ALL.len()]>,
+    /// Each file that was examined as some piece.
+    found: Memo<(Piece, OsString), Found>,
+    /// Whether it has a file of each family, by the family's name and a major.
+    families: Memo<(&'static str, Option<u32>), bool>,
     packages: OnceLock<Vec<Package>>,
     release: OnceLock<Option<Release>>,
     major: OnceLock<Option<u32>>,
@@ -83,6 +89,8 @@ impl Install {
             host,
             target,
             directories,
+            found: Memo::default(),
+            families: Memo::default(),
             packages: OnceLock::new(),
             release: OnceLock::new(),
             major: OnceLock::new(),

@@ -73,7 +73,7 @@ pub(crate) fn in_site(host: &Host, site: &Path) -> Vec<Shape> {
             }
         }
     }
-    majors.sort();
+    majors.sort_unstable();
     majors.reverse();
     majors.dedup();
     shapes.extend(majors.iter().map(|&major| shape(&nvidia, Vec::new(), Some(major))));

@@ -1,6 +1,6 @@
 //! `/etc/ld.so.cache`, read directly, because `ldconfig` may be missing or foreign.
 
-use crate::catalog::{self, LIBRARIES};
+use crate::catalog::{self, Kind, LIBRARIES};
 use crate::host::{Bytes, Defect, Probe};
 use std::sync::LazyLock;
 
@@ -11,7 +11,8 @@ const ENTRY_SIZE: usize = 24;
 /// The first two letters after `lib` in the catalog's names. They rule out most of a cache before any name is parsed.
 static STARTS: LazyLock<Vec<[u8; 2]>> = LazyLock::new(|| {
     let mut starts = Vec::new();
-    for start in catalog::pieces().filter_map(|piece| piece.component.stem.as_bytes().first_chunk()) {
+    let libraries = catalog::pieces().filter(|piece| piece.kind == Kind::Shared);
+    for start in libraries.filter_map(|piece| piece.component.stem.as_bytes().first_chunk()) {
         if !starts.contains(start) {
             starts.push(*start);
         }
@@ -27,15 +28,17 @@ pub enum Entries<'a> {
 }
 
 impl Entries<'_> {
+    /// Whether the name that `text` starts with may be wanted.
+    fn may_want(&self, text: &[u8]) -> bool {
+        match self {
+            Self::Cuda => matches!(*text, [b'l', b'i', b'b', one, two, ..] if STARTS.contains(&[one, two])),
+            Self::Named(wanted) => text.starts_with(wanted.as_bytes()),
+        }
+    }
+
     fn wants(&self, name: &[u8]) -> bool {
         match self {
-            Self::Cuda => {
-                let may_be = name
-                    .get("lib".len()..)
-                    .and_then(<[u8]>::first_chunk)
-                    .is_some_and(|start| STARTS.contains(start));
-                may_be && str::from_utf8(name).is_ok_and(LIBRARIES.keep)
-            }
+            Self::Cuda => str::from_utf8(name).is_ok_and(LIBRARIES.keep),
             Self::Named(wanted) => name == wanted.as_bytes(),
         }
     }
@@ -62,7 +65,9 @@ impl Probe for Entries<'_> {
             Some(&rest[..memchr::memchr(0, &rest[..rest.len().min(4096)])?])
         };
         let entry = |entry: &[u8; ENTRY_SIZE]| {
-            let name = string(number(entry, 4)?).filter(|name| self.wants(name))?;
+            let start =
+                number(entry, 4).filter(|&at| cache.get(at..).is_some_and(|text| self.may_want(text)))?;
+            let name = string(start).filter(|name| self.wants(name))?;
             let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
             Some((text(name), text(string(number(entry, 8)?)?)))
         };

@@ -7,7 +7,7 @@ use crate::Target;
 use crate::catalog::{LIBRARIES, Stamp};
 use crate::evidence::binary::Identify;
 use crate::host::{Defect, Host};
-use std::collections::HashSet;
+use foldhash::HashSet;
 use std::path::{Path, PathBuf};
 
 named_enum! {
@@ -102,7 +102,7 @@ impl<'a> Loader<'a> {
             .map(|dir| (dir.clone(), rule))
             .chain(cached.map(|dir| (dir, Rule::Cache)))
             .collect();
-        let mut seen = HashSet::new();
+        let mut seen = HashSet::default();
         dirs.retain(|(dir, _)| seen.insert(dir.clone()));
         dirs
     }

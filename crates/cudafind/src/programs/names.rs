@@ -6,10 +6,11 @@ use crate::catalog::{self, Kind, LibraryName, Piece};
 pub fn cuda_library(name: &str) -> Option<LibraryName> {
     let name = name.rsplit('/').next()?;
     LibraryName::parse(name).or_else(|| {
-        let (stem, version) = name.split_once(".so")?;
+        let (stem, rest) = name.split_once('.')?;
         let is_hash = |tag: &str| tag.len() == 8 && tag.bytes().all(|byte| byte.is_ascii_hexdigit());
-        let renamed = stem.rsplit_once('-').filter(|(_, tag)| is_hash(tag)).map(|(stem, _)| stem);
-        LibraryName::parse(&format!("{}.so{version}", renamed.or(stem.strip_suffix(".alt"))?))
+        let renamed = stem.rsplit_once('-').filter(|(_, tag)| is_hash(tag)).map(|(stem, _)| (stem, rest));
+        let (stem, rest) = renamed.or_else(|| Some((stem, rest.strip_prefix("alt.")?)))?;
+        LibraryName::parse(&format!("{stem}.{rest}"))
     })
 }
 
@@ -19,7 +20,7 @@ pub fn is_language_runtime(name: &str) -> bool {
         ["libc", "libm", "libdl", "librt", "libpthread", "libutil", "libgcc_s", "libstdc++", "libgomp"];
     super::dlls::is_system(name)
         || name.starts_with("ld-linux")
-        || name.split_once(".so").is_some_and(|(stem, _)| stems.contains(&stem))
+        || name.split_once('.').is_some_and(|(stem, rest)| rest.starts_with("so") && stems.contains(&stem))
 }
 
 /// The library whose prefix a C function has: `cublasLt` for `cublasLtMatmul`, the driver for `cuInit`.

@@ -11,8 +11,7 @@ use crate::library_search::{Loader, Rule};
 use crate::memo::Memo;
 use crate::sources::survey::Survey;
 use crate::text::os_string;
-use foldhash::HashMap;
-use std::collections::HashSet;
+use foldhash::{HashMap, HashSet};
 use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
@@ -104,7 +103,8 @@ pub struct Linker<'a> {
     pub scope: Scope,
     /// The names in `LD_PRELOAD` and `/etc/ld.so.preload`.
     preload_names: Vec<String>,
-    searches: Memo<(String, Vec<PathBuf>, Vec<PathBuf>), Option<Taken>>,
+    /// By the name, the RPATH and the RUNPATH.
+    searches: Memo<[OsString; 3], Option<Taken>>,
     /// The directories of each RPATH or RUNPATH, by its text and the directory of its file.
     search_paths: Memo<(String, OsString), Vec<PathBuf>>,
 }
@@ -243,7 +243,9 @@ impl<'a> Linker<'a> {
             return self.loader.stops_at(&path).then_some((path, Rule::Path));
         }
         let search = || self.loader.copies(name, rpath, runpath).next();
-        self.searches.get((name.to_owned(), rpath.to_vec(), runpath.to_vec()), search)
+        let joined =
+            |dirs: &[PathBuf]| dirs.iter().flat_map(|dir| [dir.as_os_str(), "\0".as_ref()]).collect();
+        self.searches.get([name.into(), joined(rpath), joined(runpath)], search)
     }
 
     /// Whether the file could be loaded.
@@ -300,7 +302,7 @@ impl<'a> Linker<'a> {
             Some(if dir.components().any(|part| part == Component::ParentDir) { real } else { dir })
         };
         // TensorFlow's names each directory dozens of times.
-        let mut seen = HashSet::new();
+        let mut seen = HashSet::default();
         list.split(':')
             .filter(|entry| !list.is_empty() && seen.insert(*entry))
             .filter_map(directory)

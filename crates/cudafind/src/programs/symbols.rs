@@ -5,8 +5,8 @@ use crate::catalog::Piece;
 use crate::evidence::elf::Elf;
 use crate::host::{Defect, Host};
 use crate::memo::Memo;
+use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -23,10 +23,12 @@ pub struct Lacking {
 /// A symbol, and the library that its version ties it to.
 type Import = (String, Option<String>);
 
+type Exports = HashSet<Box<[u8]>>;
+
 /// Symbol tables are too large to record, so only the comparisons of them are.
 pub struct Tables<'a> {
     host: &'a Host,
-    exports: Memo<PathBuf, Option<Arc<HashSet<String>>>>,
+    exports: Memo<PathBuf, Option<Arc<Exports>>>,
     imports: Memo<PathBuf, Arc<[Import]>>,
 }
 
@@ -40,12 +42,13 @@ impl<'a> Tables<'a> {
     }
 
     /// `None` for a file without a table that can be read.
-    fn exports(&self, library: &Path) -> Option<Arc<HashSet<String>>> {
+    fn exports(&self, library: &Path) -> Option<Arc<Exports>> {
         let read = || {
             self.host.read_unrecorded(library, |file| {
-                Ok(Arc::new(
-                    Elf::parse(file)?.symbols().ok_or(Defect::Malformed)?.exports().map(text).collect(),
-                ))
+                let symbols = Elf::parse(file)?.symbols().ok_or(Defect::Malformed)?;
+                // Counted first, so that the set need not grow.
+                let names: Vec<_> = symbols.exports().collect();
+                Ok(Arc::new(names.into_iter().map(Box::from).collect()))
             })
         };
         self.exports.get(library.to_owned(), || read().ok())
@@ -66,7 +69,7 @@ impl<'a> Tables<'a> {
     }
 
     fn defines(&self, library: &Path, symbol: &str) -> bool {
-        self.exports(library).is_some_and(|exports| exports.contains(symbol))
+        self.exports(library).is_some_and(|exports| exports.contains(symbol.as_bytes()))
     }
 
     /// What `importer` expects of the library `name`, and neither `taken` nor any of `loaded` defines.
@@ -89,7 +92,8 @@ impl<'a> Tables<'a> {
                     owner_of(symbol) == Some(piece) || copies.iter().any(|copy| self.defines(copy, symbol))
                 }
             };
-            let absent = imports.iter().filter(|(symbol, _)| !exports.contains(symbol)).filter(is_expected);
+            let absent =
+                imports.iter().filter(|(symbol, _)| !exports.contains(symbol.as_bytes())).filter(is_expected);
             let absent =
                 absent.filter(|(symbol, _)| !loaded.clone().any(|other| self.defines(other, symbol)));
             let mut symbols: Vec<_> = absent.map(|(symbol, _)| symbol.clone()).collect();

@@ -5,7 +5,8 @@ use crate::catalog::{self, NEWEST_MAJOR, Stamp};
 use crate::evidence::binary::Identify;
 use crate::host::{Filter, Host};
 use crate::text::file_name;
-use std::collections::{BTreeSet, HashMap, HashSet};
+use foldhash::{HashMap, HashSet};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 static LIBRARIES: Filter =
@@ -66,10 +67,10 @@ impl Preloads {
 /// Of two with one name, the first is kept.
 impl FromIterator<PathBuf> for Preloads {
     fn from_iter<T: IntoIterator<Item = PathBuf>>(libraries: T) -> Self {
-        let mut by_name = HashMap::new();
+        let mut by_name = HashMap::default();
         for library in libraries {
             by_name.entry(file_name(&library).into_owned()).or_insert(library);
         }
-        Self { by_name, first: HashSet::new() }
+        Self { by_name, first: HashSet::default() }
     }
 }

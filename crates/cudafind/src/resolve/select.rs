@@ -5,7 +5,7 @@ use crate::catalog::known;
 use crate::resolve::architectures;
 use crate::sources::survey::Survey;
 use crate::sources::{Lead, Stage};
-use std::collections::HashSet;
+use foldhash::HashSet;
 use std::sync::Arc;
 
 pub struct Passed {
@@ -24,16 +24,21 @@ type Shortfalls = [Option<Shortfall>; 6];
 
 pub fn select(survey: &Arc<Survey>) -> Selection {
     let mut passed = Vec::new();
-    let mut seen = HashSet::new();
+    let mut seen = HashSet::default();
     for group in survey.order() {
         let mut ranked: Vec<(Set, Shortfalls)> = Vec::new();
+        // Weighing an install reads the driver and the frameworks, which is no use where it has no rival.
+        let has_rivals = !matches!(group, [stage] if survey.leads(*stage).len() == 1);
         let leads = group.iter().flat_map(|&stage| survey.leads(stage));
         for lead in leads.filter(|lead| seen.insert(Arc::as_ptr(&lead.install))) {
             match admit(survey, lead) {
                 Err(loss) => passed.push(Passed { lead: lead.clone(), loss }),
                 Ok(set) => {
-                    let shortfalls =
-                        if lead.stage.is_binding() { Shortfalls::default() } else { shortfalls(&set) };
+                    let shortfalls = if has_rivals && !lead.stage.is_binding() {
+                        shortfalls(&set)
+                    } else {
+                        Shortfalls::default()
+                    };
                     let is_settled = shortfalls.iter().all(Option::is_none);
                     ranked.push((set, shortfalls));
                     if is_settled {

@@ -10,8 +10,8 @@ use crate::sources::survey::{Loaded, Survey};
 use crate::sources::{Lead, Source, Stage};
 use crate::text::file_name;
 use crate::{Artifact, Release, Version};
+use foldhash::HashSet;
 use std::cmp::Reverse;
-use std::collections::HashSet;
 use std::iter::once_with;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -225,7 +225,7 @@ impl Set {
         if family.tie == Tie::Standalone {
             rest = Box::new(once_with(|| newest_first(rest.collect())).flatten());
         }
-        let mut seen = HashSet::new();
+        let mut seen = HashSet::default();
         first.into_iter().chain(rest).filter(move |lead| seen.insert(Arc::as_ptr(&lead.install)))
     }
 

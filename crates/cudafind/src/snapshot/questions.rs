@@ -16,7 +16,7 @@ const OTHER_MACHINES: [(&str, Arch); 3] =
 
 pub(super) fn ask_all(machine: &Machine) {
     let (host, options) = (&machine.survey.host, &machine.survey.options);
-    let with = |options| Machine::new(host.clone(), options);
+    let with = |options| machine.with_options(options);
     // The command that replays looks for a project, even if the program that records did not.
     if options.project.is_none() && host.root().is_none() {
         drop(host.current_dir().map(|dir| Project::around(host, &dir)));

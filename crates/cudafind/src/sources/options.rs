@@ -96,7 +96,7 @@ impl Options {
             (self.gpus, self.ptx) = (pin.gpus, pin.ptx);
             self.origins.push(origin(Key::Gpu));
         }
-        self.origins.sort_by_key(|(key, _)| *key);
+        self.origins.sort_unstable_by_key(|(key, _)| *key);
         self.project = Some(project);
     }
 }

@@ -13,10 +13,14 @@ use crate::sources::variables::{self, Variables};
 use crate::sources::{Lead, Source, Stage, system};
 use crate::text::file_name;
 use crate::{Artifact, Driver, Purpose, Target, driver};
-use std::collections::HashSet;
+use foldhash::HashSet;
+use std::ffi::OsString;
 use std::iter::once_with;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
+
+/// Layouts and nvcc's wrappers may rest on other variables, but never on these.
+const LOADER_VARIABLES: [&str; 2] = ["LD_LIBRARY_PATH", "LD_PRELOAD"];
 
 /// A CUDA library that the process has loaded.
 pub struct Loaded {
@@ -33,13 +37,19 @@ impl Loaded {
     }
 }
 
+/// The installs that have been recognised. Of a request's options, only its target bears on them.
+#[derive(Default)]
+struct Installs {
+    by_root_and_major: Memo<(OsString, Option<u32>), Arc<Install>>,
+    by_directory: Memo<OsString, Vec<Arc<Install>>>,
+}
+
 pub struct Survey {
     pub host: Arc<Host>,
     pub options: Options,
     pub target: Target,
     pub stages: [OnceLock<Vec<Lead>>; Stage::COUNT],
-    installs: Memo<(PathBuf, Option<u32>), Arc<Install>>,
-    identified: Memo<PathBuf, Vec<Arc<Install>>>,
+    installs: Arc<Installs>,
     holders: Memo<&'static str, Arc<Vec<Lead>>>,
     driver_libraries: Memo<Piece, Option<Artifact>>,
     everything: OnceLock<Vec<Lead>>,
@@ -58,8 +68,7 @@ impl Survey {
             target: options.target,
             options,
             stages: Default::default(),
-            installs: Memo::default(),
-            identified: Memo::default(),
+            installs: Arc::default(),
             holders: Memo::default(),
             driver_libraries: Memo::default(),
             everything: OnceLock::new(),
@@ -72,9 +81,17 @@ impl Survey {
         }
     }
 
+    /// A survey of the same files under other variables or options. What is known of the installs is kept if it holds.
+    #[cfg(any(feature = "diagnose", feature = "handoff"))]
+    pub fn again(&self, host: Arc<Host>, options: Options) -> Self {
+        let is_alike = options.target == self.target && host.differs_only_in(&self.host, &LOADER_VARIABLES);
+        let installs = if is_alike { self.installs.clone() } else { Arc::default() };
+        Self { installs, ..Self::new(host, options) }
+    }
+
     /// The one install of this shape, however many sources lead to it.
     pub fn register(&self, shape: Shape) -> Arc<Install> {
-        self.installs.get((shape.root.clone(), shape.major), || {
+        self.installs.by_root_and_major.get((shape.root.clone().into(), shape.major), || {
             Arc::new(Install::new(shape, self.host.clone(), self.target))
         })
     }
@@ -86,7 +103,7 @@ impl Survey {
                 .map(|shape| self.register(shape))
                 .collect()
         };
-        self.identified.get(dir.to_owned(), identify)
+        self.installs.by_directory.get(dir.into(), identify)
     }
 
     pub fn is_for_run(&self) -> bool {
@@ -194,17 +211,14 @@ impl Survey {
 
     /// Each install once, in order.
     pub fn everything(&self) -> &[Lead] {
-        self.everything.get_or_init(|| {
-            let (mut leads, mut seen) = (Vec::new(), HashSet::new());
-            for stage in self.order().concat() {
-                for lead in self.leads(stage) {
-                    if seen.insert(Arc::as_ptr(&lead.install)) {
-                        leads.push(lead.clone());
-                    }
-                }
-            }
-            leads
-        })
+        self.everything.get_or_init(|| self.each_once(|_| true).cloned().collect())
+    }
+
+    /// The installs that the `wanted` stages lead to. A stage is looked at only when it is reached.
+    fn each_once(&self, wanted: fn(&Stage) -> bool) -> impl Iterator<Item = &Lead> {
+        let mut seen = HashSet::default();
+        let stages = self.order().concat().into_iter().filter(wanted);
+        stages.flat_map(|stage| self.leads(stage)).filter(move |lead| seen.insert(Arc::as_ptr(&lead.install)))
     }
 
     /// The installs that a family's own variables name.
@@ -241,12 +255,7 @@ impl Survey {
         family: &'static Family,
         major: Option<u32>,
     ) -> impl Iterator<Item = Lead> {
-        let mut seen = HashSet::new();
-        let stages = self.order().iter().copied().flatten().copied().filter(wanted);
-        let leads = stages.flat_map(|stage| self.leads(stage));
-        leads
-            .filter(move |lead| seen.insert(Arc::as_ptr(&lead.install)) && lead.install.holds(family, major))
-            .cloned()
+        self.each_once(wanted).filter(move |lead| lead.install.holds(family, major)).cloned()
     }
 
     /// The installs where only `family` is usually put.

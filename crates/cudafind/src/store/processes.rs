@@ -1,6 +1,6 @@
 //! What the processes of this machine are using, as far as Linux's `/proc` shows it.
 
-use std::collections::HashSet;
+use foldhash::HashSet;
 use std::fs;
 use std::path::Path;
 
@@ -21,7 +21,7 @@ pub fn node_name() -> String {
 fn any(test: impl Fn(&Path) -> bool) -> bool {
     /// A process may start a child and end between the listing and its test, so the listing is repeated.
     const LISTINGS: usize = 3;
-    let mut seen = HashSet::new();
+    let mut seen = HashSet::default();
     let entries = (0..LISTINGS).flat_map(|_| fs::read_dir("/proc").into_iter().flatten().flatten());
     entries
         .filter(|entry| entry.file_name().as_encoded_bytes().iter().all(u8::is_ascii_digit))

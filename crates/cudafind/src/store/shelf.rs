@@ -65,7 +65,7 @@ impl Shelf {
         let entries = entries.and_then(|()| fs::read_dir(&self.dir)).into_iter().flatten().flatten();
         let is_plain = |entry: &fs::DirEntry| entry.file_type().is_ok_and(|kind| !kind.is_symlink());
         let mut paths: Vec<_> = entries.filter(is_plain).map(|entry| entry.path()).collect();
-        paths.sort();
+        paths.sort_unstable();
         paths
     }
 

@@ -49,7 +49,7 @@ pub(super) fn generate(header: &Path, cpu: Cpu) -> Vec<u8> {
     for text in api.headers.iter().filter_map(|name| files::read(&header.with_file_name(name)).ok()) {
         names.extend(String::from_utf8_lossy(&text).lines().flat_map(|line| api.functions_in(line)));
     }
-    names.sort();
+    names.sort_unstable();
     names.dedup();
     api.library(&names, cpu)
 }

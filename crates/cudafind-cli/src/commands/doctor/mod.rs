@@ -22,7 +22,6 @@ Examples:
   cudafind doctor --log build.log
   cudafind doctor --driver 550.54.14 --gpu A100";
 
-/// Check the Python packages, the toolkit and the driver, and say how to fix what is wrong
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Doctor {

@@ -114,8 +114,7 @@ impl Job<'_> {
     /// The order for what an install held, whatever this request requires.
     fn order_again(&self, label: &Label) -> Result<Order, Error> {
         let survey = &self.machine.survey;
-        let machine =
-            Machine::new(survey.host.clone(), Options { require: Vec::new(), ..survey.options.clone() });
+        let machine = self.machine.with_options(Options { require: Vec::new(), ..survey.options.clone() });
         let of_project = label.lock.as_ref().and_then(|_| Order::new(&machine, None, &[], self.gpus).ok());
         let with: Vec<_> = label.with.iter().map(String::as_str).collect();
         match of_project.filter(|order| order.lock == label.lock) {

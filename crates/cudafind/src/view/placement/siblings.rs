@@ -68,7 +68,7 @@ pub(super) fn left_behind(set: &Set, views: &Views, placed: &Placed) -> Option<S
         let new = tree.links().filter(|(link, target)| target.is_absolute() && older.link(link).is_none());
         let mut lacking: Vec<_> =
             new.filter(|(link, _)| is_library(link)).map(|(link, _)| file_name(link).into_owned()).collect();
-        lacking.sort();
+        lacking.sort_unstable();
         lacking.dedup();
         lacking.truncate(3);
         (!lacking.is_empty()).then_some(Stored::ViewLeftBehind { earlier, lacking })
