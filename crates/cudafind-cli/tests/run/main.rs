@@ -10,6 +10,7 @@ mod editors;
 mod gpus;
 mod harm;
 mod lasting;
+mod own_libraries;
 mod toolchain;
 
 use support::{Sandbox, real};

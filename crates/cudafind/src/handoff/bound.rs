@@ -1,7 +1,7 @@
 //! The toolkit that a build is bound to, whatever the environment says: by its build directory, its own files or
 //! its command line.
 
-use super::build_files::{self, Assignment, Makefile};
+use super::build_files::{self, Assignment};
 use super::command::{Commands, Invocation, Tool};
 use super::flags::FORWARD_UNKNOWN;
 use crate::checks::build::{Binding, Origin};
@@ -17,7 +17,7 @@ const CACHE_ENTRIES: [&str; 5] = [
     "CUDA_CUDART",
 ];
 
-const FLAG_VARIABLES: [&str; 5] = ["CPPFLAGS", "CFLAGS", "CXXFLAGS", "LDFLAGS", "CMAKE_ARGS"];
+pub(super) const FLAG_VARIABLES: [&str; 5] = ["CPPFLAGS", "CFLAGS", "CXXFLAGS", "LDFLAGS", "CMAKE_ARGS"];
 
 /// Every path by which the builds of `commands` may name a toolkit, the most binding first.
 pub fn bindings(host: &Host, commands: &Commands) -> Vec<Binding> {
@@ -74,7 +74,7 @@ fn is_literal_path(text: &str) -> bool {
 }
 
 /// The directories in which the build may have been configured.
-fn build_dirs(host: &Host, build: &Invocation) -> Vec<PathBuf> {
+pub(super) fn build_dirs(host: &Host, build: &Invocation) -> Vec<PathBuf> {
     let named = match build.tool {
         Some(Tool::Cmake) => build.option(&["--build", "--install", "-B"]),
         Some(Tool::Make) => build.option(&["-C", "--directory"]),
@@ -110,21 +110,22 @@ fn configured(host: &Host, dir: &Path) -> Option<Binding> {
     by_cmake().or_else(by_meson)
 }
 
+/// The top `CMakeLists.txt` of a command that configures.
+pub(super) fn cmake_lists(host: &Host, build: &Invocation) -> Option<PathBuf> {
+    let dir = build.option(&["-S"]).or(build.has("..").then_some("..")).unwrap_or(".");
+    let configures = build.tool == Some(Tool::Cmake) && !build.has("--build");
+    configures.then(|| build.locate(host, dir).join("CMakeLists.txt"))
+}
+
 fn in_own_files(host: &Host, build: &Invocation) -> Vec<Binding> {
-    let (file, assignments) = match build.tool {
-        Some(Tool::Make) => {
-            let Some(makefile) = Makefile::of(host, build) else { return Vec::new() };
-            (makefile.path, makefile.assignments)
-        }
-        Some(Tool::Cmake) if !build.has("--build") => {
-            let parent = build.has("..").then_some("..");
-            let file =
-                build.locate(host, build.option(&["-S"]).or(parent).unwrap_or(".")).join("CMakeLists.txt");
-            let assignments =
-                build_files::cmake_assignments(&build_files::text(host, &file).unwrap_or_default());
-            (file, assignments)
-        }
-        _ => return Vec::new(),
+    let makefile = (build.tool == Some(Tool::Make)).then(|| build.makefile(host)).flatten();
+    let (file, assignments) = if let Some(makefile) = makefile {
+        (makefile.path.clone(), &makefile.assignments)
+    } else if let Some(file) = cmake_lists(host, build) {
+        let text = build_files::text(host, &file).unwrap_or_default();
+        (file, &build_files::cmake_assignments(&text))
+    } else {
+        return Vec::new();
     };
     // make's command line outranks a Makefile.
     let is_overridden = |name: &str| {

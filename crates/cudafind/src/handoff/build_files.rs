@@ -14,6 +14,7 @@ pub(super) fn text(host: &Host, file: &Path) -> Option<String> {
 }
 
 /// An assignment in a Makefile or a CMakeLists.txt.
+#[derive(Debug)]
 pub(super) struct Assignment {
     pub name: String,
     pub value: String,
@@ -23,12 +24,13 @@ pub(super) struct Assignment {
     pub is_conditional: bool,
 }
 
+#[derive(Debug)]
 pub(super) struct Makefile {
     pub path: PathBuf,
     pub assignments: Vec<Assignment>,
     /// Whether a recipe gives `LDFLAGS` to the linker itself, which does not know a compiler's `-Wl,`.
     pub runs_linker: bool,
-    text: String,
+    pub text: String,
 }
 
 impl Makefile {

@@ -1,7 +1,9 @@
 //! What a command line shows of the programs that it starts.
 
+use super::build_files::Makefile;
 use crate::host::Host;
 use crate::text::{file_name, split_words};
+use std::cell::OnceCell;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
@@ -57,6 +59,7 @@ pub struct Invocation {
     pub words: Vec<String>,
     /// Where it starts, from the current directory.
     dir: PathBuf,
+    makefile: OnceCell<Option<Makefile>>,
 }
 
 impl Invocation {
@@ -78,6 +81,7 @@ impl Invocation {
                 .collect(),
             program,
             dir: dir.to_owned(),
+            makefile: OnceCell::new(),
         })
     }
 
@@ -96,6 +100,10 @@ impl Invocation {
             }
         };
         self.words.iter().enumerate().find_map(value)
+    }
+
+    pub(super) fn makefile(&self, host: &Host) -> Option<&Makefile> {
+        self.makefile.get_or_init(|| Makefile::of(host, self)).as_ref()
     }
 
     /// Where a path that it is given is found.

@@ -91,7 +91,7 @@ pub(super) struct Handover<'a> {
     pub summary: &'a Summary,
     pub commands: &'a Commands,
     /// Those that the commands read.
-    pub makefiles: Vec<Makefile>,
+    pub makefiles: Vec<&'a Makefile>,
 }
 
 impl Handover<'_> {
@@ -120,7 +120,7 @@ impl Toolkit {
         let host = &set.survey.host;
         let may_run_make =
             commands.builds().filter(|build| matches!(build.tool, Some(Tool::Make | Tool::Script)));
-        let makefiles = may_run_make.filter_map(|build| Makefile::of(host, build)).collect();
+        let makefiles = may_run_make.filter_map(|build| build.makefile(host)).collect();
         let handover = Handover { set, view: &view, summary: &view.summary, commands, makefiles };
 
         let mut editor = Editor::new(host);

@@ -1,7 +1,7 @@
 //! Keeping a build on the toolkit that it is bound to.
 
-use super::bound;
 use super::command::Commands;
+use super::{bound, own_libraries};
 use crate::checks::build::{Binding, BuildProblem, Origin};
 use crate::host::Host;
 use crate::sources::variables::directory_meant;
@@ -13,9 +13,19 @@ impl Machine {
     /// The environment in which to run `command`, which is a program and its arguments.
     ///
     /// A build that is bound to a toolkit, by its build directory or by a path that it names, gets that toolkit.
-    /// It is an error if the request rules that one out.
+    /// It is an error if the request rules that one out. A cuDNN, NCCL or the like that it names replaces the toolkit's.
     pub fn environment_for(&self, command: &[OsString]) -> Result<Environment, Error> {
         let commands = Commands::of(command);
+        let own = own_libraries::named_by(&self.survey, &commands);
+        if own.is_empty() {
+            return self.on_bound_toolkit(command, commands);
+        }
+        let host =
+            self.survey.host.with_variables(own.into_iter().map(|(name, path)| (name, Some(path.into()))));
+        self.changed(host.into(), self.survey.options.clone()).on_bound_toolkit(command, commands)
+    }
+
+    fn on_bound_toolkit(&self, command: &[OsString], commands: Commands) -> Result<Environment, Error> {
         let bindings = bound::bindings(&self.survey.host, &commands);
         let bound = bindings.iter().find_map(|binding| Some((binding, self.install_of(binding)?)));
         let selected = self.toolkit();
@@ -64,7 +74,7 @@ impl Machine {
         let mut options = self.survey.options.clone();
         options.toolkit = Some(binding.path.clone());
         options.as_variables.push(("CUDAFIND_TOOLKIT", binding.path.clone().into()));
-        Self::new(self.survey.host.clone(), options)
+        self.with_options(options)
     }
 }
 

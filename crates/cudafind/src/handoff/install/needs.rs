@@ -54,9 +54,9 @@ fn additions(survey: &Survey, commands: &Commands, lacks: impl Fn(Piece) -> bool
         return vec![ALL.to_owned()];
     }
     let makes = commands.builds().filter(|build| build.tool == Some(Tool::Make));
-    let makefiles: Vec<_> = makes.filter_map(|build| Makefile::of(host, build)).collect();
+    let makefiles: Vec<_> = makes.filter_map(|build| build.makefile(host)).collect();
     let words = commands.builds().flat_map(|build| &build.words).map(String::as_str);
-    let words = words.chain(makefiles.iter().flat_map(Makefile::words));
+    let words = words.chain(makefiles.into_iter().flat_map(Makefile::words));
     let linked = words.filter(|word| word.starts_with("-l")).filter_map(Query::known);
     // What NVIDIA releases apart has versions of its own to choose from, and an archive would rule out the wheels.
     let is_wanted = |piece: &Piece| piece.family.is_toolkit() && piece.kind == Kind::Shared && lacks(*piece);
