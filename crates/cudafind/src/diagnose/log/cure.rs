@@ -1,7 +1,7 @@
 //! Cures for errors in a log that the machine, as it is now, does not account for.
 
 use super::cmake;
-use super::problem::{Logged, has_cuda_build};
+use super::problem::Logged;
 use super::subject::Subject;
 use super::symptom::Symptom;
 use crate::catalog::installable::OLDEST_INSTALLABLE;
@@ -57,6 +57,9 @@ impl Curable for Logged<'_> {
                 ),
             },
             (Symptom::TritonsPtxasTooOld, Subject::Arch(arch)) => self.lend_ptxas(*arch),
+            (Symptom::ArchTooOld, _) => advice(
+                "take the older GPUs out of the build's architectures; `cudafind emit arch` prints those to build for",
+            ),
             (Symptom::NoArchitecture, _) => {
                 advice("build again under `cudafind run --gpu ARCH`, naming the GPU that it is for")
             }
@@ -97,9 +100,11 @@ impl Curable for Logged<'_> {
                 _,
             ) => self.enter(),
 
-            (Symptom::CpuBuild(package), _) if has_cuda_build(self.machine, package) => advice(format!(
-                "run it with this environment's Python, whose {package} has CUDA: the log is from another"
-            )),
+            (Symptom::CpuBuild(package), _) if self.circumstances.has_cuda_build(self.machine, package) => {
+                advice(format!(
+                    "run it with this environment's Python, whose {package} has CUDA: the log is from another"
+                ))
+            }
             (Symptom::CpuBuild(package) | Symptom::NoBackend(package), _) => self.another_build(package),
             (Symptom::PackageLacksGpu, _) => self.another_build("torch"),
             (Symptom::BuiltWithoutCuda | Symptom::ExtensionMissing, _) => advice(
@@ -114,6 +119,9 @@ impl Curable for Logged<'_> {
 
             (Symptom::NoContainerRuntime, _) => advice(
                 "install the NVIDIA Container Toolkit, run `sudo nvidia-ctk runtime configure`, and restart the container engine",
+            ),
+            (Symptom::StaleMounts, _) => advice(
+                "after an update of the driver, reboot, and write the list again with `sudo nvidia-ctk cdi generate --output=/etc/cdi/nvidia.yaml`",
             ),
             (Symptom::DriverHalvesDiffer, _) => as_root(["reboot"]),
             (Symptom::CompatRefused, _) => {

@@ -13,6 +13,7 @@ use crate::programs::process::{Linker, Scope};
 use crate::programs::wheels::{self, Preloads};
 use crate::remedy::Curable;
 use crate::{Machine, Step, findings};
+use std::cell::OnceCell;
 
 /// The most characters of a line that are shown.
 const MAX_SHOWN: usize = 200;
@@ -26,6 +27,7 @@ pub(super) fn explain(machine: &Machine, scan: Scan, mut findings: Vec<Finding>)
         by_cmake: shows(Symptom::MadeByCmake) || shows(Symptom::CmakeFailed),
         by_triton: shows(Symptom::MadeByTriton),
         under_cudafind: shows(Symptom::MadeUnderCudafind) || machine.survey.host.is_marked("CUDA_HOME"),
+        packages: OnceCell::new(),
     };
     let (sightings, weight) = most_telling(machine, &scan);
     let is_fatal = matches!(weight, Weight::Vague | Weight::Telling);
@@ -38,7 +40,7 @@ pub(super) fn explain(machine: &Machine, scan: Scan, mut findings: Vec<Finding>)
     let of_machine = findings.len();
     let mut lines_shown = vec![0; of_machine];
     for sighting in sightings {
-        let logged = Logged::new(machine, sighting, circumstances);
+        let logged = Logged::new(machine, sighting, &circumstances);
         let cause =
             logged.symptom.cause_among(&sighting.subject, &findings[..of_machine]).filter(|_| is_fatal);
         let index = if let Some(index) = cause {

@@ -1,4 +1,4 @@
-//! What glibc, the linkers, bash and make say in other languages. A line is put into English before it is matched.
+//! What glibc, the linkers, the shells and make say in other languages. A line is put into English before it is matched.
 //!
 //! nvcc, CMake, the driver and the frameworks speak only English, and Visual Studio's errors are known by their numbers.
 
@@ -22,9 +22,14 @@ static PHRASES: &[(&str, &[&str])] = &[
     ]),
     ("cannot find ", &[
         "ne peut pas trouver ", "ne peut trouver ", "no se puede encontrar ", "impossibile trovare ", "não foi possível localizar ",
-        "невозможно найти ", "не вдалося знайти ", "找不到 ",
+        "невозможно найти ", "не вдалося знайти ", "找不到",
     ]),
-    (": not found", &[" が見つかりません", " bulunamadı", " kann nicht gefunden werden"]),
+    (": not found", &[
+        " が見つかりません", " bulunamadı", " kann nicht gefunden werden",
+        // Windows's shells.
+        " ist entweder falsch geschrieben", " n'est pas reconnu", " no se reconoce como", " não é reconhecido", " не является внутренней",
+        " 不是内部或外部命令", "项识别为", "は、内部コマンドまたは外部コマンド",
+    ]),
     ("undefined reference to ", &[
         "undefinierter Verweis auf ", "Nicht definierter Verweis auf ", "référence indéfinie vers ", "referência não definida para ",
         "riferimento non definito a ", "неопределённая ссылка на ", "невизначене посилання ",

@@ -1,14 +1,17 @@
 //! Recognising CUDA's errors in the log of a build or a run, and explaining them with this machine's facts.
 //!
-//! `scan` finds the lines worth `reading`. Each may fit a row of `signatures`, by a `pattern` or as a `sentence`, and a
-//! row stands for a typed `symptom`. `weighing` keeps those that say why the run failed, and `explain` looks for the
-//! cause of each among the machine's findings. Where there is none, it is a `problem` of its own, with a `cure`.
+//! `scan` finds the lines worth `reading`. Each may fit a row of `signatures`, by a `pattern`, by a `mention` of one of
+//! CUDA's names, or as a `sentence`, and a row stands for a typed `symptom`. `weighing` keeps those that say why the run
+//! failed, and `explain` looks for the cause of each among the machine's findings. Where there is none, it is a `problem`
+//! of its own, with a `cure`.
 
+mod api;
 mod cmake;
 mod cure;
 mod decoration;
 mod explain;
 mod languages;
+mod mention;
 mod pattern;
 mod phrases;
 mod problem;

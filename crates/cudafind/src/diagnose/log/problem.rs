@@ -9,21 +9,23 @@ use crate::finding::{Code, Finding};
 use crate::programs::packages::Environment;
 use crate::resolve::{Set, architectures};
 use crate::{Arch, Machine};
+use std::cell::OnceCell;
 
 /// How the log was made, as far as it or the environment shows.
-#[derive(Clone, Copy)]
-pub(super) struct Circumstances {
+pub(super) struct Circumstances<'a> {
     pub by_cmake: bool,
     pub by_triton: bool,
     /// Whether the command already had the environment of `cudafind run`, so that entering it cures nothing.
     pub under_cudafind: bool,
+    /// The Python packages, which few errors need.
+    pub packages: OnceCell<Environment<'a>>,
 }
 
 pub(super) struct Logged<'a> {
     pub machine: &'a Machine,
     pub sighting: &'a Sighting,
     pub symptom: Symptom,
-    pub circumstances: Circumstances,
+    pub circumstances: &'a Circumstances<'a>,
 }
 
 fn is_newer_than_toolkit(machine: &Machine, arch: Arch) -> bool {
@@ -31,14 +33,16 @@ fn is_newer_than_toolkit(machine: &Machine, arch: Arch) -> bool {
     known.iter().all(|known| known.number < arch.number)
 }
 
-pub(super) fn has_cuda_build(machine: &Machine, package: &str) -> bool {
-    let environment = Environment::of(&machine.survey);
-    let installed = frameworks::of_package(package).and_then(|framework| environment.package(framework));
-    installed.is_some_and(|installed| installed.cuda().is_some())
+impl<'a> Circumstances<'a> {
+    pub fn has_cuda_build(&self, machine: &'a Machine, package: &str) -> bool {
+        let environment = self.packages.get_or_init(|| Environment::of(&machine.survey));
+        let installed = frameworks::of_package(package).and_then(|framework| environment.package(framework));
+        installed.is_some_and(|installed| installed.cuda().is_some())
+    }
 }
 
 impl<'a> Logged<'a> {
-    pub fn new(machine: &'a Machine, sighting: &'a Sighting, circumstances: Circumstances) -> Self {
+    pub fn new(machine: &'a Machine, sighting: &'a Sighting, circumstances: &'a Circumstances<'a>) -> Self {
         let is_drivers = sighting.subject.piece().is_some_and(|piece| piece.family.tie == Tie::Driver);
         let symptom = match (sighting.signature.symptom, &sighting.subject) {
             // CMake writes the toolkit's paths into the build files once, and never checks them again.
@@ -48,7 +52,9 @@ impl<'a> Logged<'a> {
             (Symptom::ForeignPtxas, Subject::Arch(arch)) if is_newer_than_toolkit(machine, *arch) => {
                 Symptom::UnknownArch
             }
-            (Symptom::NoBackend(package), _) if has_cuda_build(machine, package) => Symptom::CudaUnavailable,
+            (Symptom::NoBackend(package), _) if circumstances.has_cuda_build(machine, package) => {
+                Symptom::CudaUnavailable
+            }
             (symptom, _) => symptom,
         };
         Self { machine, sighting, symptom, circumstances }

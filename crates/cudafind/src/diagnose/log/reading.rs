@@ -3,11 +3,14 @@
 use super::pattern::Pattern;
 use super::phrases::Phrases;
 use super::sentence::{Complaint, Topic};
-use super::signatures::{self, Signature};
+use super::signatures::{self, Context, Signature};
 use super::subject::{Expected, Subject};
-use super::{languages, sentence, tone, wrapping};
+use super::{languages, mention, sentence, tone, wrapping};
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
+
+/// A frame of a traceback is its file, its code, and marks under the code.
+const LINES_ABOVE: usize = 3;
 
 pub(super) static SIGNATURES: LazyLock<Vec<&Signature>> = LazyLock::new(|| signatures::all().collect());
 
@@ -34,8 +37,30 @@ pub(super) fn signature_of(needle: usize) -> Option<usize> {
     PATTERNS.get(needle).map(|(index, _)| *index)
 }
 
-fn needles_in(text: &str) -> BTreeSet<usize> {
-    NEEDLES.find_in(text.as_bytes()).map(|(needle, _)| needle).collect()
+/// The needles that one line has.
+pub(super) struct Needles(BTreeSet<usize>);
+
+impl Needles {
+    pub fn of(line: &str) -> Self {
+        Self(NEEDLES.find_in(line.as_bytes()).map(|(needle, _)| needle).collect())
+    }
+
+    /// Whether the same line could mean something else among other neighbours.
+    pub fn depend_on_neighbours(&self) -> bool {
+        self.patterns().any(|(index, _)| SIGNATURES[*index].context != Context::None)
+    }
+
+    fn patterns(&self) -> impl Iterator<Item = &'static (usize, Pattern)> {
+        self.0.iter().map_while(|needle| PATTERNS.get(*needle))
+    }
+
+    fn show_prose(&self) -> bool {
+        self.0.last().is_some_and(|last| *last >= PATTERNS.len())
+    }
+
+    fn show_another_language(&self) -> bool {
+        self.0.last().is_some_and(|last| *last >= PATTERNS.len() + sentence::NEEDLES.len())
+    }
 }
 
 /// A line, and some of the text to each side of it.
@@ -43,6 +68,8 @@ pub(super) struct Passage<'a> {
     pub earlier: &'a str,
     pub line: &'a str,
     pub later: &'a str,
+    /// Whether it is among the last lines, which are read whatever words they have.
+    pub is_at_end: bool,
 }
 
 pub(super) struct Reading {
@@ -53,41 +80,49 @@ pub(super) struct Reading {
 }
 
 impl Passage<'_> {
-    /// Whether the same line could mean something else among other neighbours.
-    pub fn depends_on_neighbours(&self) -> bool {
-        needles_in(self.line).into_iter().filter_map(signature_of).any(|index| SIGNATURES[index].is_wrapped)
-    }
-
     /// The first signature in the table that fits the line, or else the line with those that it was broken from.
-    pub fn read(&self) -> Option<Reading> {
-        let alone = self.read_as(self.line);
+    pub fn read(&self, needles: Needles) -> Option<Reading> {
+        let alone = self.read_as(self.line, needles);
         if alone.as_ref().is_some_and(Reading::is_about_cuda) {
             return alone;
         }
         let mended = wrapping::mended(self.earlier, self.line, self.later);
-        mended.filter_map(|line| self.read_as(&line)).find(Reading::is_about_cuda).or(alone)
+        mended
+            .filter_map(|line| self.read_as(&line, Needles::of(&line)))
+            .find(Reading::is_about_cuda)
+            .or(alone)
     }
 
-    fn read_as(&self, line: &str) -> Option<Reading> {
-        let (translated, mut english, mut needles);
-        (english, needles) = (line, needles_in(line));
-        if needles.last().is_some_and(|last| *last >= PATTERNS.len() + sentence::NEEDLES.len()) {
-            translated = languages::in_english(line);
-            (english, needles) = (&translated, needles_in(&translated));
+    fn read_as(&self, line: &str, mut needles: Needles) -> Option<Reading> {
+        let is_prose = self.is_at_end || needles.show_prose();
+        let translated = needles.show_another_language().then(|| languages::in_english(line));
+        if let Some(translated) = &translated {
+            needles = Needles::of(translated);
         }
-        let english = tone::without_advice(english);
-        let by_pattern = needles.iter().find_map(|needle| self.fit(PATTERNS.get(*needle)?, english));
-        let may_be_sentence = needles.last().is_some_and(|last| *last >= PATTERNS.len())
-            && !by_pattern.as_ref().is_some_and(Reading::is_about_cuda);
-        may_be_sentence.then(|| self.said(english, line != self.line)).flatten().or(by_pattern)
+        let english = tone::without_advice(translated.as_deref().unwrap_or(line));
+        let by_pattern = needles.patterns().find_map(|pattern| self.fit(pattern, english));
+        if !is_prose
+            || by_pattern.as_ref().is_some_and(Reading::is_about_cuda)
+            || !sentence::may_mention_cuda(english)
+        {
+            return by_pattern;
+        }
+        mentioned(english).or_else(|| self.said(english, line != self.line)).or(by_pattern)
     }
 
     fn fit(&self, (index, pattern): &(usize, Pattern), line: &str) -> Option<Reading> {
         let signature = SIGNATURES[*index];
-        let whole = signature
-            .is_wrapped
+        let whole = (signature.context == Context::Wrapped)
             .then(|| wrapping::on_one_line(&[self.earlier, self.line, self.later].concat()));
         let capture = pattern.capture(whole.as_deref().unwrap_or(line))?;
+        let has = |text, patterns: &[&'static str]| {
+            patterns.iter().any(|pattern| Pattern(pattern).capture(text).is_some())
+        };
+        let is_out_of_context = matches!(signature.context, Context::After(marks)
+            if !has(line, marks) && !self.earlier.lines().rev().take(LINES_ABOVE).any(|above| has(above, marks)));
+        if is_out_of_context || has(line, signature.exceptions) {
+            return None;
+        }
         Some(Reading {
             index: *index,
             subject: signature.expected.read(&capture)?,
@@ -111,6 +146,16 @@ impl Passage<'_> {
             counts.then_some(Reading { index, subject: sentence.subject, word: sentence.word })
         })
     }
+}
+
+fn mentioned(line: &str) -> Option<Reading> {
+    let mention = mention::read(line)?;
+    let is_its = |signature: &&Signature| matches!(signature.expected, Expected::Mention(sort) if sort == mention.sort);
+    Some(Reading {
+        index: SIGNATURES.iter().position(is_its)?,
+        subject: mention.subject,
+        word: mention.word.to_owned(),
+    })
 }
 
 impl Reading {
@@ -142,18 +187,27 @@ mod tests {
                     &number
                 }
                 Expected::Flag(flags) => flags[0],
-                Expected::Nothing | Expected::Sentence(..) => "",
-                Expected::Identifier => "CUSPARSE_CSRMV_ALG1",
-                Expected::BasicIdentifier => "cudaMalloc",
+                Expected::Nothing | Expected::Mention(_) | Expected::Sentence(..) => "",
+                Expected::Word(passes) => {
+                    let words = [
+                        "CUSPARSE_CSRMV_ALG1",
+                        "cudaMalloc",
+                        "__dp4a",
+                        "nvinfer1",
+                        "_ZN3c104warnE",
+                        "/opt/cuda/include",
+                    ];
+                    words.into_iter().find(|word| passes(word)).unwrap()
+                }
                 Expected::File => "cublas",
-                Expected::FileName => "cublas_v2.h",
                 Expected::Path => "/opt/cuda/lib64/libcublas.so",
                 Expected::Library => "libcublas.so.12",
                 Expected::Symbol => "cublasCreate_v2",
                 Expected::Arch => "compute_89",
                 Expected::Release => "12.4",
             };
-            let line = pattern.0.replace('*', " x ").replace("{}", subject);
+            let above = if let Context::After(marks) = signature.context { marks[0] } else { "" };
+            let line = format!("{above}\n{}", pattern.0).replace('*', " x ").replace("{}", subject);
             let sightings = scan(line.as_bytes()).unwrap().sightings;
             let expected = Some(signature.meaning).filter(|_| signature.symptom != Symptom::Harmless);
             sightings.first().map(|first| first.signature.meaning) != expected

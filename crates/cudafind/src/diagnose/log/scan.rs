@@ -1,6 +1,6 @@
 //! One pass over a log of any size, in constant memory.
 
-use super::reading::{self, NEEDLES, Passage, Reading, SIGNATURES};
+use super::reading::{self, NEEDLES, Needles, Passage, Reading, SIGNATURES};
 use super::signatures::Signature;
 use super::subject::{Expected, Subject};
 use super::symptom::Symptom;
@@ -9,6 +9,7 @@ use super::{decoration, sentence};
 use memchr::{memchr_iter, memchr2, memrchr2};
 use std::collections::HashSet;
 use std::io::{self, Read};
+use std::ops::Range;
 
 const CHUNK: usize = 256 << 10;
 
@@ -17,6 +18,9 @@ const REACH: usize = 400;
 
 /// The most files, symbols or architectures that are reported for one signature.
 const MAX_SUBJECTS: usize = 6;
+
+/// The end of a log has the error that ended the run, so these last bytes are read whatever words they have.
+const END: usize = 4096;
 
 const MAX_SEEN: usize = 4096;
 
@@ -60,9 +64,10 @@ pub(super) fn scan(mut log: impl Read) -> io::Result<Scan> {
         let whole = if is_last { buffer.len() } else { clean + decoration::whole_part(&buffer[clean..]) };
         clean += decoration::remove(&mut buffer[clean..whole]);
         buffer.drain(clean..whole);
-        let until = if is_last { clean } else { clean.saturating_sub(2 * REACH).max(searched) };
-        searched = scanner.search(&buffer[..clean], searched, until);
+        let end = clean.saturating_sub(END).max(searched);
+        searched = scanner.search(&buffer[..clean], searched, end, false);
         if is_last {
+            scanner.search(&buffer, searched, clean, true);
             scanner.scan.lines += u64::from(buffer.last().is_some_and(|last| *last != b'\n'));
             scanner.scan.last_failure =
                 failure_at_end(&buffer).map(|distance| scanner.scan.lines.saturating_sub(distance));
@@ -82,6 +87,13 @@ fn failure_at_end(text: &[u8]) -> Option<u64> {
     Some(distance as u64)
 }
 
+/// Where to read next when every line counts. A line that is too long to read whole is read around its needle.
+fn next_line(text: &[u8], needle: Option<Range<usize>>) -> Option<Range<usize>> {
+    let start = text.iter().position(|byte| !matches!(byte, b'\n' | b'\r'))?;
+    let end = memchr2(b'\n', b'\r', &text[start..]).map_or(text.len(), |length| start + length);
+    Some(needle.filter(|needle| needle.start < end).unwrap_or(end.saturating_sub(REACH).max(start)..end))
+}
+
 struct Scanner {
     /// Lines that have been read. A failing build repeats itself.
     seen: HashSet<Vec<u8>>,
@@ -98,7 +110,7 @@ impl Scanner {
     /// Whether another line with this signature could add anything.
     fn wants(&self, index: usize) -> bool {
         let signature = SIGNATURES[index];
-        let most = if signature.expected == Expected::Nothing { 1 } else { MAX_SUBJECTS };
+        let most = if matches!(signature.expected, Expected::Nothing) { 1 } else { MAX_SUBJECTS };
         signature.symptom.is_outcome()
             || signature.symptom != Symptom::Harmless && self.count(index, false) < most
     }
@@ -108,11 +120,13 @@ impl Scanner {
     }
 
     /// Reads the lines with a needle that starts between `from` and `until`. Returns where the next search starts.
-    fn search(&mut self, text: &[u8], mut from: usize, until: usize) -> usize {
+    fn search(&mut self, text: &[u8], mut from: usize, until: usize, is_at_end: bool) -> usize {
         let mut counted = from;
         while from < until {
             let is_wanted = |needle| reading::signature_of(needle).is_none_or(|index| self.wants(index));
-            let Some((_, hit)) = NEEDLES.find_in(&text[from..]).find(|(needle, _)| is_wanted(*needle)) else {
+            let needle =
+                NEEDLES.find_in(&text[from..]).find(|(needle, _)| is_wanted(*needle)).map(|(_, hit)| hit);
+            let Some(hit) = (if is_at_end { next_line(&text[from..], needle) } else { needle }) else {
                 break;
             };
             let (start, end) = (from + hit.start, from + hit.end);
@@ -124,7 +138,7 @@ impl Scanner {
             let last = memchr2(b'\n', b'\r', &text[end..after]).map(|at| end + at);
             self.count_lines(&text[counted..start]);
             let line = first..last.unwrap_or(after);
-            self.read_line(&text[before..line.start], &text[line.clone()], &text[line.end..after]);
+            self.read_line(&text[before..line.start], &text[line.clone()], &text[line.end..after], is_at_end);
             (from, counted) = (last.unwrap_or(end), start);
         }
         let next = from.max(until);
@@ -136,16 +150,17 @@ impl Scanner {
         self.scan.lines += memchr_iter(b'\n', text).count() as u64;
     }
 
-    fn read_line(&mut self, earlier: &[u8], bytes: &[u8], later: &[u8]) {
-        if self.seen.contains(bytes) {
+    fn read_line(&mut self, earlier: &[u8], bytes: &[u8], later: &[u8], is_at_end: bool) {
+        if !is_at_end && self.seen.contains(bytes) {
             return;
         }
         let [earlier, line, later] = [earlier, bytes, later].map(String::from_utf8_lossy);
-        let passage = Passage { earlier: &earlier, line: &line, later: &later };
-        if self.seen.len() < MAX_SEEN && !passage.depends_on_neighbours() {
+        let passage = Passage { earlier: &earlier, line: &line, later: &later, is_at_end };
+        let needles = Needles::of(&line);
+        if self.seen.len() < MAX_SEEN && !needles.depend_on_neighbours() {
             self.seen.insert(bytes.to_vec());
         }
-        let Some(Reading { index, subject, word }) = passage.read() else { return };
+        let Some(Reading { index, subject, word }) = passage.read(needles) else { return };
         if self.wants(index) {
             let (tone, line, number) =
                 (tone::of(&line, &earlier), line.trim().to_owned(), self.scan.lines + 1);
@@ -168,7 +183,7 @@ impl Scanner {
         {
             return;
         }
-        if is_passing {
+        if !sighting.signature.symptom.is_about_the_log() {
             // What counts is a failure after it, whatever came before.
             let failures = self.subjects.iter_mut().zip(&*SIGNATURES);
             failures

@@ -3,6 +3,7 @@
 mod building;
 mod codes;
 mod loading;
+mod mentions;
 mod own;
 mod running;
 mod sentences;
@@ -19,12 +20,23 @@ pub(super) struct Signature {
     pub meaning: &'static str,
     pub expected: Expected,
     pub weight: Weight,
-    /// Whether the message runs over several lines, as CMake's do. It is matched with its line breaks as spaces.
-    pub is_wrapped: bool,
+    pub context: Context,
+    /// Patterns of lines that look the same, and mean something else.
+    pub exceptions: &'static [&'static str],
     /// Whether programs also say it and carry on, so that it is a warning unless the line calls it an error.
     pub is_passing: bool,
     /// Whether a fault of the program gives it as often, so that it is a note unless something shows a cause.
     pub is_doubtful: bool,
+}
+
+/// What the lines around one have to do with its meaning.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Context {
+    None,
+    /// The message runs over several lines, as CMake's do. It is matched with its line breaks as spaces.
+    Wrapped,
+    /// Anything may say it. It counts where the line, or the command or the frame above it, has one of these.
+    After(&'static [&'static str]),
 }
 
 /// How much a line tells. Only the most telling kind that a log holds is reported.
@@ -48,7 +60,8 @@ const fn sign(symptom: Symptom, meaning: &'static str, patterns: &'static [&'sta
         meaning,
         expected: Expected::Nothing,
         weight: if matches!(symptom, Symptom::ProgramFault) { Weight::Own } else { Weight::Telling },
-        is_wrapped: false,
+        context: Context::None,
+        exceptions: &[],
         is_passing: false,
         is_doubtful: false,
     }
@@ -80,7 +93,15 @@ impl Signature {
     }
 
     const fn wrapped(self) -> Self {
-        Self { is_wrapped: true, ..self }
+        Self { context: Context::Wrapped, ..self }
+    }
+
+    const fn after(self, marks: &'static [&'static str]) -> Self {
+        Self { context: Context::After(marks), ..self }
+    }
+
+    const fn unless(self, exceptions: &'static [&'static str]) -> Self {
+        Self { exceptions, ..self }
     }
 }
 
@@ -105,6 +126,8 @@ static HARMLESS: &[Signature] = &[
         "note: nvcc not found", "note: *nvcc does not exist",
         // AMD's runtime has CUDA's messages.
         "HIP error: ", "ROCm error", "hipErrorNo", "hipErrorIn",
+        // CMake says so of every language, after whatever made it stop.
+        "COMPILER not set, after EnableLanguage",
         // PyTorch builds with any toolkit of its major.
         "has a minor version mismatch",
         "but since the APIs are compatible, accepting this combination",
@@ -118,9 +141,11 @@ static TOOLS: &[Signature] = &[
     sign(Symptom::CmakeFailed, "", &["CMake Error"]).weight(Weight::Silent),
     sign(Symptom::MadeByTriton, "", &["Triton PTX codegen", "PTXASError", "`ptxas` stderr", "`ptxas` failed"]).weight(Weight::Silent),
     sign(Symptom::Traceback, "", &["Traceback (most recent call last)"]).weight(Weight::Silent),
+    sign(Symptom::CommandMissing, "", &["] Error 127", "[code=127]", "exit status 127", "exit code 127"]).weight(Weight::Silent),
+    sign(Symptom::SourceFailed, "", &[": error: ", ": fatal error", ": error C"]).unless(&[".o: No such file"]).weight(Weight::Silent),
     sign(Symptom::Failed, "", &[
         "TypeError: ", "ValueError: ", "KeyError: ", "IndexError: ", "NameError: ", "AttributeError: ",
-        "ImportError: ", "NotFoundError: ", "RuntimeError: ", "AssertionError", "SyntaxError: ", "OSError: ", ": error: ", ": fatal error", ": error C",
+        "ImportError: ", "NotFoundError: ", "RuntimeError: ", "AssertionError", "SyntaxError: ", "OSError: ",
         "undefined reference to", "ld: cannot find", "panicked at", "Segmentation fault", "terminate called", "Exception in thread",
     ]).weight(Weight::Silent),
     sign(Symptom::MadeByCmake, "", &["CMakeFiles/", "CMakeFiles\\"]).weight(Weight::Silent),
@@ -142,6 +167,7 @@ pub(super) fn all() -> impl Iterator<Item = &'static Signature> {
         loading::SIGNATURES,
         vague::SIGNATURES,
         building::GENERAL,
+        mentions::SIGNATURES,
         sentences::SIGNATURES,
         TOOLS,
     ]

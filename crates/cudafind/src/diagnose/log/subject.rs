@@ -1,34 +1,34 @@
 //! The file, symbol, architecture or release that an error is about. An error about anything else is not CUDA's.
 
+use super::api;
+use super::mention::Sort;
 use super::pattern::Capture;
 use super::sentence::{Complaint, Topic};
-use crate::catalog::{Kind, Piece, Query, Tie};
-use crate::programs::names::{cuda_library, owner_of};
+use crate::catalog::{Kind, Piece, Query, Tie, known};
+use crate::programs::names::cuda_library;
 use crate::{Arch, Release};
 
 /// What a signature's `{}` must be.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 pub(super) enum Expected {
     Nothing,
     /// A header, a tool, an archive, a linker's `-l` name, or CMake's variable for one.
     File,
-    /// The same, where the word is plainly a file's name and not a word of a sentence.
-    FileName,
     /// A file of a toolkit, by its absolute path.
     Path,
     /// A shared library, as the loader asks for it.
     Library,
     Symbol,
-    /// A name of CUDA's headers that only some releases have.
-    Identifier,
-    /// One that every release has.
-    BasicIdentifier,
+    /// A word that passes this test.
+    Word(fn(&str) -> bool),
     Arch,
     Release,
     /// One of these error codes.
     Number(&'static [u32]),
     /// One of these options of a compiler or a linker, without its dashes.
     Flag(&'static [&'static str]),
+    /// The signature has no patterns, and fits a line that misses a name of this sort.
+    Mention(Sort),
     /// The signature has no patterns, and fits a sentence that makes one of these complaints about one of these topics.
     Sentence(&'static [Topic], &'static [Complaint]),
 }
@@ -50,19 +50,16 @@ impl Expected {
     pub fn read(self, Capture { word, gap }: &Capture) -> Option<Subject> {
         match self {
             Self::Nothing => Some(Subject::Nothing),
-            Self::File => path(word).or_else(|| file(word).map(Subject::File)),
-            Self::FileName if word.contains(['.', '_', '/']) => Self::File.read(&Capture { word, gap }),
-            Self::FileName => None,
+            Self::File => file_or_path(word),
             Self::Path => path(word).or_else(|| path(gap.trim_matches([' ', '"', '\'']))),
-            Self::Library => library(base_name(word)),
+            Self::Library => library(word),
             // CUDA's interfaces are C. A name with parameters is the project's own, whatever it starts with.
             Self::Symbol if gap.contains(&format!("{word}(")) || word.contains("::") => None,
-            Self::Symbol => Some(Subject::Symbol(owner_of(word)?, (*word).to_owned())),
-            Self::Identifier => is_of_some_releases(word).then_some(Subject::Nothing),
-            Self::BasicIdentifier => is_basic(word).then_some(Subject::Nothing),
+            Self::Symbol => symbol(word),
+            Self::Word(passes) => passes(word).then_some(Subject::Nothing),
             Self::Number(numbers) => numbers.contains(&word.parse().ok()?).then_some(Subject::Nothing),
             Self::Flag(flags) => flags.contains(&word.trim_start_matches('-')).then_some(Subject::Nothing),
-            Self::Sentence(..) => None,
+            Self::Mention(_) | Self::Sentence(..) => None,
             // Old projects still name architectures from before those that `--gpu` takes.
             Self::Arch => word
                 .parse()
@@ -85,7 +82,7 @@ impl Subject {
     }
 }
 
-fn base_name(path: &str) -> &str {
+pub(super) fn base_name(path: &str) -> &str {
     path.rsplit(['/', '\\', ':']).next().unwrap_or(path)
 }
 
@@ -117,7 +114,7 @@ fn file(word: &str) -> Option<Query> {
         || in_catalog(base_name(word)).filter(|query| query.kind() == Kind::Tool || word.starts_with("-l"));
     // Some projects include CUDA's headers through a directory of their own.
     let of_header = || {
-        let name = word.split_once("cuda/include/").map(|(_, name)| name).or(word.strip_prefix("cuda/"))?;
+        let name = word.rsplit_once("cuda/include/").map(|(_, name)| name).or(word.strip_prefix("cuda/"))?;
         in_catalog(name).filter(|query| query.kind() == Kind::Include)
     };
     of_header().or_else(|| in_catalog(word)).or_else(of_cmake).or_else(of_variable).or_else(of_tool)
@@ -130,15 +127,45 @@ fn path(text: &str) -> Option<Subject> {
     is_file.then(|| Subject::Path(query, text.to_owned()))
 }
 
-fn library(name: &str) -> Option<Subject> {
-    if let Some(library) =
-        cuda_library(name).or_else(|| cuda_library(&format!("{name}.dll")).filter(|_| name.contains("64_")))
-    {
-        return Some(Subject::Library(library.piece, name.to_owned()));
-    }
-    // Some programs name only the stem that they searched for.
-    let query = in_catalog(name.trim_end_matches(".dll")).filter(|query| query.kind() == Kind::Shared)?;
-    Some(Subject::File(query))
+pub(super) fn file_or_path(word: &str) -> Option<Subject> {
+    path(word).or_else(|| file(word).map(Subject::File))
+}
+
+pub(super) fn symbol(word: &str) -> Option<Subject> {
+    Some(Subject::Symbol(api::library_of(word)?, word.to_owned()))
+}
+
+/// Whether `path` is in one of the places where NVIDIA's installers put a toolkit.
+pub(super) fn is_in_toolkit(path: &str) -> bool {
+    let path = path.replace("\\\\", "/").replace('\\', "/");
+    let rest = ["/usr/local/cuda", "/opt/cuda"].iter().find_map(|root| path.strip_prefix(root));
+    let is_release = |rest: &str| {
+        rest.split('/').next().is_some_and(|end| end.chars().all(|digit| "-.0123456789".contains(digit)))
+    };
+    (rest.is_some_and(is_release) || path.starts_with("Toolkit/CUDA/v")) && !path.contains("samples")
+}
+
+/// The libraries that come with the driver, of which the catalog has only those that programs link.
+fn is_of_the_driver(name: &str) -> bool {
+    let stem = name.trim_start_matches("lib").split('.').next().unwrap_or(name);
+    ["nvcuda", "nvcuvid", "nvEncodeAPI64", "nvoptix"].contains(&stem)
+        || name.starts_with("libnvidia-") && !name.contains("container")
+}
+
+/// A shared library by the name of its file. Programs on Windows may leave out `.dll`.
+pub(super) fn library_file(path: &str) -> Option<Subject> {
+    let name = base_name(path);
+    let of_windows = || cuda_library(&format!("{name}.dll")).filter(|_| name.contains("64_"));
+    let of_macos = || cuda_library(&format!("{}.so", name.strip_suffix(".dylib")?.split('.').next()?));
+    let piece = cuda_library(name).or_else(of_windows).or_else(of_macos).map(|library| library.piece);
+    Some(Subject::Library(piece.or(is_of_the_driver(name).then_some(known::DRIVER))?, name.to_owned()))
+}
+
+/// Some programs name only the stem that they searched for.
+fn library(word: &str) -> Option<Subject> {
+    let stem =
+        || in_catalog(base_name(word).trim_end_matches(".dll")).filter(|query| query.kind() == Kind::Shared);
+    library_file(word).or_else(|| stem().map(Subject::File))
 }
 
 /// The shared library or the component that a word of a sentence names.
@@ -146,35 +173,6 @@ pub(super) fn named(word: &str) -> Option<Subject> {
     let name = base_name(word);
     let library = cuda_library(name).map(|library| Subject::Library(library.piece, name.to_owned()));
     library.or_else(|| in_catalog(name).map(Subject::File))
-}
-
-fn is_basic(name: &str) -> bool {
-    const NAMES: &str = "cudaMalloc cudaFree cudaMemcpy cudaError_t cudaSuccess cudaStream_t cudaDeviceSynchronize CUresult \
-        CUDA_SUCCESS threadIdx blockIdx __syncthreads cublasHandle_t cudnnHandle_t cusparseHandle_t cufftHandle curandState ncclComm_t \
-        cudaMemcpyAsync cudaMemcpyHostToDevice cudaMemcpyDeviceToHost cudaMemcpyDeviceToDevice cudaMemcpyKind cudaMemcpyToSymbol \
-        cudaMemset cudaMemsetAsync cudaMemGetInfo cudaStreamCreate cudaStreamDestroy cudaStreamSynchronize cudaStreamWaitEvent \
-        cudaDeviceProp cudaDeviceReset cudaGetDevice cudaSetDevice cudaGetDeviceCount cudaGetLastError cudaGetErrorString cudaEvent_t \
-        cudaHostAlloc cudaError cublasStatus_t cudnnStatus_t blockDim gridDim";
-    NAMES.split_whitespace().any(|basic| basic == name)
-}
-
-/// Projects give their own functions and macros CUDA's prefixes too, so of the runtime only these families count.
-fn is_of_some_releases(name: &str) -> bool {
-    const STARTS: &str = "cublas CUBLAS_ cudnn CUDNN_ cusparse CUSPARSE_ cusolver CUSOLVER_ cufft CUFFT_ curand CURAND_ nccl \
-        nvml NVML_ nvrtc NVRTC_ nppi nppGet nvjpeg NVJPEG_ cupti CUpti CUPTI_ CU_ CUDA_R_ CUDA_C_ CUDA_ERROR_ CUtensorMap CUmem CUgraph \
-        CUlaunch cuMem cuTensorMap cuGraph cuStream cuLaunch cuCtx cuDevice cudaGraph cudaMem cudaDevAttr cudaDevice \
-        cudaError cudaStream cudaHostRegister cudaLibrary cudaKernel cudaLimit cudaIpc cudaLaunch cudaFunc cudaCluster nvinfer1:: \
-        cudaGetDriverEntry cudaDriverEntry cudaThread cudaFreeAsync cudaUserObject cudaAccessProp cudaGridDependency cudaTriggerProgrammatic \
-        cudaOccupancy cudaExternal cudaEventRecordWith __nv_ __cvta_ __syncwarp __activemask __shfl_sync __shfl_up_sync __shfl_down_sync \
-        __shfl_xor_sync __any_sync __all_sync __ballot_sync __grid_constant__ NV_IS_ NV_PROVIDES_ NV_IF_";
-    const OWN: [&str; 7] = ["check", "chk", "safe", "call", "assert", "try", "wrap"];
-    let lower = name.to_ascii_lowercase();
-    // `cudnn_forward` is a project's; the libraries write `cudnnForward`.
-    let is_start = |start: &str| {
-        name.strip_prefix(start).is_some_and(|rest| start.starts_with('_') || !rest.starts_with('_'))
-    };
-    STARTS.split_whitespace().any(is_start)
-        && !OWN.iter().any(|own| lower.contains(own) && !lower.contains("entry"))
 }
 
 /// A release as it is written, or as the number in `CUDA_VERSION`.

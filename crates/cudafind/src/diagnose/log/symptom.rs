@@ -25,6 +25,8 @@ pub(super) enum Symptom {
     /// Triton runs a ptxas of its own, which is older than the GPU.
     TritonsPtxasTooOld,
     UnknownArch,
+    /// The build also compiles for a GPU that is too old for the code.
+    ArchTooOld,
     NoArchitecture,
     NvccAstray,
     BadVariable,
@@ -61,6 +63,8 @@ pub(super) enum Symptom {
     PtxTooNew,
 
     NoContainerRuntime,
+    /// The container engine's list of the driver's files is of an earlier driver.
+    StaleMounts,
     StubLoaded,
     DriverHalvesDiffer,
     CompatRefused,
@@ -92,6 +96,10 @@ pub(super) enum Symptom {
     /// The error came from a process that was forked, in which CUDA cannot start.
     InForkedWorker,
     Failed,
+    /// A compiler found an error in a source file.
+    SourceFailed,
+    /// A shell's status for a command that is not there ended a step of the build.
+    CommandMissing,
     Traceback,
     CmakeFailed,
     BuildFailed,
@@ -114,16 +122,16 @@ impl Symptom {
             | Self::MixedToolkit(_)
             | Self::ToolkitNotTorchs => Code::VersionSkew,
             Self::ForeignPtxas => Code::NvccMismatch,
-            Self::UnknownArch | Self::TritonsPtxasTooOld | Self::NvrtcLacksGpu => Code::GpuUnsupported,
+            Self::UnknownArch | Self::ArchTooOld | Self::TritonsPtxasTooOld | Self::NvrtcLacksGpu => {
+                Code::GpuUnsupported
+            }
             Self::NoArchitecture => Code::GpuUnknown,
             Self::NvccAstray => Code::NvccBroken,
             Self::BadVariable => Code::EnvInvalid,
             Self::BazelSetUp(code) => code,
             Self::PathGone => Code::BuildConflict,
             Self::NoToolkit => Code::NoToolkit,
-            Self::FileMissing if matches!(subject, Subject::File(query) if query.piece == known::NVCC) => {
-                Code::NoToolkit
-            }
+            Self::FileMissing if subject.piece() == Some(known::NVCC) => Code::NoToolkit,
             Self::Lacks(_)
             | Self::FileMissing
             | Self::PartRemoved
@@ -145,6 +153,7 @@ impl Symptom {
             Self::NoDriver => Code::DriverMissing,
             Self::NoSuchGpu => Code::GpuHidden,
             Self::NoContainerRuntime
+            | Self::StaleMounts
             | Self::NoLdconfig
             | Self::NoFabricManager
             | Self::GpuBusy
@@ -158,6 +167,8 @@ impl Symptom {
             | Self::HeaderLeftOut
             | Self::InForkedWorker
             | Self::Failed
+            | Self::SourceFailed
+            | Self::CommandMissing
             | Self::Traceback
             | Self::MadeByTriton
             | Self::BuildFailed
@@ -171,7 +182,7 @@ impl Symptom {
 
     /// Whether it is a failure that CUDA's set-up may have no part in.
     pub fn is_other_failure(self) -> bool {
-        matches!(self, Self::Failed | Self::Traceback | Self::CmakeFailed)
+        matches!(self, Self::Failed | Self::SourceFailed | Self::Traceback | Self::CmakeFailed)
     }
 
     /// Whether it says how a build ended. A log may hold several, and the last of each counts.
@@ -183,7 +194,10 @@ impl Symptom {
     pub fn is_about_the_log(self) -> bool {
         self.is_other_failure()
             || self.is_outcome()
-            || matches!(self, Self::MadeByCmake | Self::MadeByTriton | Self::MadeUnderCudafind)
+            || matches!(
+                self,
+                Self::CommandMissing | Self::MadeByCmake | Self::MadeByTriton | Self::MadeUnderCudafind
+            )
     }
 
     /// The kinds of finding that would produce it, the likeliest first.

@@ -43,14 +43,25 @@ pub(super) fn without_advice(line: &str) -> &str {
     &line[..ADVICE.iter().filter_map(|advice| lower.find(advice)).min().unwrap_or(line.len())]
 }
 
+/// The line without the time that a CI service or `docker build` puts before it: `2030-01-02T03:04:05.6Z`, or `#7 1.25`.
+pub(super) fn unstamped(line: &str) -> &str {
+    let is_stamp = |word: &str| {
+        word.starts_with(|first: char| first == '#' || first.is_ascii_digit())
+            && word.contains(['#', '.', ':'])
+            && word.ends_with(|last: char| last == 'Z' || last.is_ascii_digit())
+            && word.chars().all(|character| character.is_ascii_digit() || "#-:.TZ".contains(character))
+    };
+    line.split_once(' ').filter(|(first, _)| is_stamp(first)).map_or(line, |(_, rest)| unstamped(rest))
+}
+
 /// `earlier` is the text before the line, for a message that is indented under its heading.
 pub(super) fn of(line: &str, earlier: &str) -> Tone {
-    let lower = line.to_ascii_lowercase();
+    let lower = unstamped(line).to_ascii_lowercase();
     if is_source(&lower) || is_skipped_test(&lower) {
         Tone::Quoted
     } else if is_start_up(line) {
         Tone::Warning
-    } else if line.trim_start().starts_with("-- ") {
+    } else if unstamped(line).trim_start().starts_with("-- ") {
         Tone::Status
     } else {
         stated(line).or_else(|| stated(heading(line, earlier)?)).unwrap_or(Tone::Plain)
@@ -102,11 +113,13 @@ fn stated(line: &str) -> Option<Tone> {
     });
     let text = relayed.map_or(line, |(_, text)| text);
     let words = text.split(|character: char| character.is_whitespace() || ":=[]()<>|!,*".contains(character));
+    let mut is_prose = false;
     words.enumerate().find_map(|(place, word)| {
+        is_prose |= ["and", "but", "so"].contains(&word);
         let lower = word.to_ascii_lowercase();
         // glog's levels are a letter, alone or before the date. Later in a line, a letter is a drive or a pronoun.
         let letter = word.trim_end_matches(|character: char| character.is_ascii_digit());
-        let is_level = |level| letter == level && (word.len() == 5 || (1..8).contains(&place));
+        let is_level = |level| letter == level && (word.len() == 5 || (1..8).contains(&place) && !is_prose);
         if lower.ends_with("warning")
             || lower == "warn"
             || ["INFO", "DEBUG"].contains(&word)
@@ -123,8 +136,8 @@ fn stated(line: &str) -> Option<Tone> {
 }
 
 fn heading<'a>(line: &str, earlier: &'a str) -> Option<&'a str> {
-    let indent = |line: &str| line.len() - line.trim_start().len();
-    let mut above = earlier.lines().rev().filter(|above| !above.trim().is_empty()).enumerate();
+    let (line, indent) = (unstamped(line), |line: &str| line.len() - line.trim_start().len());
+    let mut above = earlier.lines().rev().map(unstamped).filter(|above| !above.trim().is_empty()).enumerate();
     let is_heading = |above: &str| above.trim_end().ends_with(':');
     let nearest =
         above.find(|(distance, above)| indent(above) < indent(line) || *distance == 0 && is_heading(above));

@@ -12,7 +12,7 @@ use crate::catalog::{Kind, known};
 const COMMON_HEADERS: &str = "cuda/std/ cuda/__ cuda_fp cuda_bf16 cuda_runtime cuda_gl_interop.h cuda_occupancy.h cuda_pipeline \
     cublas_v2.h cublas_api.h cublasXt.h curand_kernel.h cufftXt.h cusparse_v2.h cusolverDn.h cusolverSp.h cudnn_version.h \
     crt/ nvtx3/ cooperative_groups vector_types.h host_defines.h driver_types.h device_launch_parameters.h \
-    cuda_bf16.h cuda_texture_types.h cuda_device_runtime_api.h cuda_egl_interop.h cuda_d3d cuda_awbarrier cudnn_ops cudnn_cnn cudnn_adv NvInfer";
+    cuda_texture_types.h cuda_device_runtime_api.h cuda_egl_interop.h cuda_d3d cuda_awbarrier cudnn_ops cudnn_cnn cudnn_adv NvInfer";
 
 /// The errors of the greatest weight, and that weight. Those that follow from another are left out.
 pub(super) fn most_telling<'a>(machine: &Machine, scan: &'a Scan) -> (Vec<&'a Sighting>, Weight) {
@@ -30,7 +30,7 @@ pub(super) fn most_telling<'a>(machine: &Machine, scan: &'a Scan) -> (Vec<&'a Si
 /// A warning is the answer where the log has nothing worse, or where it accounts for the error that ended the run.
 fn weight(sighting: &Sighting, all: &[&Sighting], last_failure: Option<u64>) -> Weight {
     let own = sighting.signature.weight;
-    if was_a_trial(sighting, all) {
+    if was_a_trial(sighting, all) || was_a_query(sighting, all) {
         return own.min(Weight::Survived);
     }
     if !sighting.is_passing() {
@@ -53,12 +53,22 @@ fn weight(sighting: &Sighting, all: &[&Sighting], last_failure: Option<u64>) -> 
 
 /// A build tries whether a library is there by compiling against it, and succeeds without.
 fn was_a_trial(sighting: &Sighting, all: &[&Sighting]) -> bool {
-    let is_followed_by = |symptom| {
-        all.iter().any(|other| other.signature.symptom == symptom && other.number > sighting.number)
-    };
     matches!(sighting.signature.symptom, Symptom::FileMissing | Symptom::NotLinked)
-        && is_followed_by(Symptom::BuildSucceeded)
-        && !is_followed_by(Symptom::BuildFailed)
+        && is_followed_by(sighting, Symptom::BuildSucceeded, all)
+        && !is_followed_by(sighting, Symptom::BuildFailed, all)
+}
+
+/// A Makefile asks for nvcc's version whether it needs nvcc or not. A recipe that runs it fails with the status 127.
+fn was_a_query(sighting: &Sighting, all: &[&Sighting]) -> bool {
+    let is_tool = matches!(&sighting.subject, Subject::File(query) | Subject::Path(query, _) if query.kind() == Kind::Tool);
+    is_tool
+        && sighting.tone == Tone::Plain
+        && is_followed_by(sighting, Symptom::SourceFailed, all)
+        && !is_followed_by(sighting, Symptom::CommandMissing, all)
+}
+
+fn is_followed_by(sighting: &Sighting, symptom: Symptom, all: &[&Sighting]) -> bool {
+    all.iter().any(|other| other.signature.symptom == symptom && other.number > sighting.number)
 }
 
 /// A project that only mentions the lack of a library, or reports a lack among its progress, does without.

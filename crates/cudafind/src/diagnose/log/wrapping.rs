@@ -29,6 +29,7 @@ fn is_broken_in_a_word(line: &str, next: &str) -> bool {
     line.len() >= *WRAPPED.start()
         && line.ends_with(char::is_alphabetic)
         && next.starts_with(char::is_lowercase)
+        && !next.contains(": error")
 }
 
 /// `line` with the neighbours that it may have been broken from, for each way of breaking. `earlier` ends where it

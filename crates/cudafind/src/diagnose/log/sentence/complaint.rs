@@ -1,7 +1,7 @@
 //! What a sentence says of a phrase. The verbs are written as `words` leaves them.
 
 use super::topic::{Phrase, Topic};
-use super::words::{BREAK, Word, start_with};
+use super::words::{BREAK, QUESTION, Word, start_with};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in super::super) enum Complaint {
@@ -28,9 +28,9 @@ static BEFORE: &Verbs = &[
     (LeftOut, "not compiled with, not built with, not compile with, not build with, not configured with, not installed with, not linked with, \
         not compiled for, not built for, compiled without, built without, build without, installed without, configured without, \
         compiled with no, built with no"),
-    (Absent, "no, neither, zero, missing, not find, not found, not find required, not find installed, not have, not get, missing required, not get number of, \
-        not find path, not find location of, not find installation of, not link, not link with, not link against, not auto-detect, not autodetect"),
-    (Unusable, "not load, not while load, not open, not access, not communicate with, not connect, not enumerate, invalid"),
+    (Absent, "no, zero, missing, not find, not found, not find required, not find installed, not have, not get, missing required, not get number of, \
+        not find path, not find location of, not find installation of, not link, not link with, not link against, not find neither, neither find, not auto-detect, not autodetect, invalid path"),
+    (Unusable, "not load, not while load, not open, not access, not communicate with, not connect, not enumerate, not import, invalid"),
     (Stalled, "not init, not during init of, not while init, not start, not use, not enable"),
     (Unsuitable, "unsupported, incompatible, outdated, insufficient, wrong, too old"),
     (Refused, "not support, only support, support only, no longer support, not compatible with, incompatible with, only supported on, \
@@ -41,10 +41,10 @@ static BEFORE: &Verbs = &[
 #[rustfmt::skip]
 static AFTER: &Verbs = &[
     (Absent, "not found, missing, not installed, not exist, not present, not set, not defined, not specified, unset, undefined, empty, not contain, enoent, \
-        . unbound, . not found, . notpresent, not in path, not on path"),
+        . unbound, . not found, . notpresent, not in path, not on path, not directory, not valid path, not valid directory"),
     (LeftOut, "not enabled, not compiled, not built, not included in, not linked into, disabled at compile, disabled at build"),
     (Unusable, "not available, unavailable, not load, load not, not accessible, not usable, not working, not running, \
-        not functional, not visible, not responding, none available, none found, no device, but none available, but none found"),
+        not functional, not visible, not responding, none available, none found, no device, unusable, lost, but none available, but none found"),
     (Stalled, "not init, init not"),
     (Mismatched, "mismatch, not match, differs, conflicts"),
     (Unsuitable, "not supported, unsupported, no longer supported, not compatible, incompatible, too old, too low, too new, too high, \
@@ -64,6 +64,10 @@ static OF_VERSIONS: &Verbs = &[
 /// Nor need these be beside a library's file name, which no other noun can be meant by.
 static OF_LIBRARIES: &Verbs =
     &[(Absent, "not find, not found, not load, not open, missing, nothing provides")];
+
+/// Said of GPU code, in a sentence that names a generation of GPUs.
+static OF_KERNELS: &Verbs =
+    &[(Refused, "no kernel, no kernels, no compiled, not find compatible, not compiled for, not built for")];
 
 /// What a program tells its user to do, which shows what it found wrong.
 #[rustfmt::skip]
@@ -149,7 +153,15 @@ pub(super) fn afar(words: &[Word], phrase: &Phrase) -> Option<Complaint> {
         Release | DriverVersion | ComponentVersion | Architecture | HostCompiler => {
             anywhere(sentence, OF_VERSIONS)
         }
-        Component | Driver if mentions("version") => anywhere(sentence, OF_VERSIONS),
+        Component | Driver if mentions("version") => {
+            anywhere(sentence, OF_VERSIONS)
+                .or((mentions("require") && mentions(">= #")).then_some(Unsuitable))
+        }
+        Capability
+            if mentions("kernel kernels extension binary") && anywhere(sentence, OF_KERNELS).is_some() =>
+        {
+            Some(Refused)
+        }
         // Alone, `SM90` is as often part of a kernel's name.
         Capability if mentions("capability architecture gpu device higher") => {
             anywhere(sentence, OF_VERSIONS)
@@ -164,6 +176,18 @@ pub(super) fn advised(words: &[Word], phrase: &Phrase) -> Option<Complaint> {
     let clause = before.rsplit(|word| word.plain == BREAK).next().unwrap_or_default();
     let is_asked =
         clause.iter().all(|word| word.is("please make sure ensure check verify that have installed if"));
+    let is_question =
+        matches!(after, [state, stop, ..] if state.is("installed load") && stop.spelling == QUESTION);
+    if is_question && is_asked {
+        return Some(Absent);
+    }
+    // "Please compile it with CUDA."
+    let is_told = |pair: &[Word]| {
+        pair[0].is("please must should require") && pair[1].is("compile build compiled built")
+    };
+    if clause.windows(2).any(is_told) && clause.iter().any(|word| word.is("with")) && is_whole(after) {
+        return Some(LeftOut);
+    }
     let is_installed = after.first().is_some_and(|next| next.is("installed"))
         || clause.last().is_some_and(|last| last.is("installed"));
     let is_condition = clause.first().is_some_and(|first| first.is("if"));

@@ -10,6 +10,7 @@ mod words;
 pub(super) use complaint::Complaint;
 pub(super) use needles::NEEDLES;
 pub(super) use topic::Topic;
+pub(super) use words::{among, plain};
 
 use super::subject::Subject;
 use topic::Phrase;
@@ -29,7 +30,7 @@ const OF_THE_PROGRAM: &str =
     "tensor tensors input inputs operand operands dtype head_dim shape got memory vram";
 
 /// Whether the line may name CUDA or a GPU. It is quick, and spares most lines the reading.
-fn may_mention_cuda(line: &str) -> bool {
+pub(super) fn may_mention_cuda(line: &str) -> bool {
     let lower = line.to_ascii_lowercase();
     let is_marked = |token: &str| {
         let name = token.rsplit(['/', '\\']).next().unwrap_or(token);
@@ -38,9 +39,11 @@ fn may_mention_cuda(line: &str) -> bool {
         ["cu", "nv", "nccl", "npp", "tensorrt", "ptxas", "capabilit", "sm"]
             .iter()
             .any(|mark| stem.starts_with(mark))
-            || ["cuda", "gpu", "nvidia", "libdevice"].iter().any(|mark| name.contains(mark))
+            || ["cuda", "gpu", "nvidia", "libdevice", "nvcc", "cudnn", "cublas"]
+                .iter()
+                .any(|mark| name.contains(mark))
     };
-    lower.split_whitespace().any(is_marked)
+    lower.split([' ', '\t', '(', ':']).any(is_marked) || lower.contains("/cuda")
 }
 
 /// Whether the line speaks of CUDA or a GPU, and does not only have one of their names in a path.
@@ -107,9 +110,6 @@ impl Line<'_> {
 
 /// Every way to read the line, the most telling first.
 pub(super) fn read(text: &str) -> Vec<Sentence> {
-    if !may_mention_cuda(text) {
-        return Vec::new();
-    }
     let words = words::of(text);
     let line = Line { phrases: topic::phrases(&words), words };
     let mut sentences = line.read_by(complaint::beside, false);

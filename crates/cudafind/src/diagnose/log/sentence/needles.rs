@@ -14,14 +14,18 @@ pub(in super::super) static NEEDLES: &[&str] = &[
     "no supported", "no compatible", "no available", "no visible", "no valid ", "not get cu", "to get cu", "get the cu",
     "retrieve cu", "to query ", "no gpus w", "no gpu(s)", "but none a", "driver found", "not in path", "not on path",
     "not set. ", "n't set. ", "unbound var", "NotPresent", "is undefined.", "no gpu fo", "u detected", "s detected",
-    "not contain", " is empty", "nothing provides", "not get the", "not link ",
+    "not contain", " is empty", "nothing provides", "not get the", "not link ", "no such file", "is absent", "nown command",
+    "not recogni", "not a dir", "CreateProcess", "undException", "-NOTFOUND", "no kernel", "no compiled",
     // It cannot be used.
     "not avail", "n't available", "unavailable", "not load ", "n't load ", " to load ", "be loaded", "error loading",
     "not open ", " to open ", "not initiali", "n't initiali", "to initiali", "to init cu", "be initiali", "ization fail",
     "isation fail", "ization error", "init fail", "init error", "g initialization of", "not start", " to start",
     "not access", "to access", "not enable", "to enable", "not usable", "not working", "not functional", "error initiali",
     "not use cu", "not use gpu", "not init cu", "been initiali", "not loaded", "load failed", "not running", "not respond",
-    "only avail", "alize error", "not dlopen", "not create",
+    "only avail", "alize error", "not dlopen", "not create", "d loading", "e loading", "loading of", "r opening",
+    "dlopen fa", "dlopen \"l", "annot run", "to execute", "not import", "to import",
+    // A call that starts the driver.
+    "cuInit(0)", "cuInit():", "cuInit fa", "cuInit re", "to cuInit", "etDeviceCount", "iceGetCount", "nvmlInit_", "nvmlInit ", "nvmlInit(",
     // It is needed.
     "requires ", "is required", "are required", "a required", "u required", "r required", "+ required", "needs cuda",
     "needs a cuda", "needs an nv", "s at least", "be at least", "must be set", "be installed", "be available", "ust be >=",
@@ -40,7 +44,7 @@ pub(in super::super) static NEEDLES: &[&str] = &[
     // Advice.
     "please up", "please install", "please set", "please spec", "must install", "need to install", "need to set",
     "make sure", "ensure that", "ensure cu", "ensure you", "ensure the", "update your", "upgrade your", "updating your",
-    "upgrading your",
+    "upgrading your", "please comp", "please re", "installed?",
     // A part of CUDA, as prose names it.
     "cuda driver", "nvidia driver", "gpu driver", "cuda toolkit", "cuda runtime", "cuda version", "cuda device",
     "cuda install", "cuda compiler", "cuda support", "gpu support", "nvidia gpu", "capability",

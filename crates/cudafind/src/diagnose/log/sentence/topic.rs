@@ -33,16 +33,16 @@ pub(in super::super) enum Topic {
 /// The words that a phrase about CUDA is made of, beside those below and the names of components.
 const QUALIFIERS: &str = "nvidia appropriate functional matching recent valid usable runnable suitable supported compatible working \
     available visible capable enabled system local proper latest current proprietary display graphics video kernel-mode physical shared \
-    static dynamic library runtime version release environment variable var env binary executable program command tool support backend \
+    static dynamic custom library runtime version release environment variable var env binary executable program command tool support backend \
     module package files count least minimum >= > < <= == compute discrete dedicated management development dev lib64 api plugin acceleration #";
 const TOOLKIT: &str = "toolkit toolkits sdk installation installations install compiler root path home location folder directory dir \
     headers header include includes toolchain";
-const TOOLKIT_NAMES: &str =
-    "nvcc nvcc.exe cudatoolkit cuda-toolkit nvidia-cuda-toolkit cudahome cudacxx cmake_cuda_compiler";
+const TOOLKIT_NAMES: &str = "nvcc nvcc.exe cudatoolkit cuda-toolkit nvidia-cuda-toolkit cudahome cudacxx cmake_cuda_compiler cuda_nvcc_executable";
 const EXTENSIONS: &str = "extension extensions kernels ops operators feature";
 const GPUS: &str = "gpu device card hardware adapter adapters";
 const CUDA: &str = "cuda cuda-capable cuda-enabled cuda-compatible";
-const DRIVER_PARTS: &str = "nvidia-smi nvidia-smi.exe nvml libcuda nvidia-driver nvidia-uvm nvidia_uvm";
+const DRIVER_PARTS: &str =
+    "nvidia-smi nvidia-smi.exe nvml libcuda nvidia-driver nvidia.ko nvidia-uvm nvidia_uvm";
 const CAPABILITY: &str = "capability architecture sm";
 const GENERATIONS: &str = "kepler maxwell pascal volta turing ampere ada hopper blackwell a100 a100+ h100";
 const HOST_COMPILERS: &str = "gcc g++ gnu clang msvc visual studio host";

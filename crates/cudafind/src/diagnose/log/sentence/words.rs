@@ -2,8 +2,7 @@
 
 /// Words that change nothing of who lacks what.
 const FILLERS: &str = "is was are were be been being has had can could does did do will would to the a an any your this our my \
-    its their currently either properly correctly still seems appears yet it one s you we i also automatically successfully \
-    probably likely apparently actually even able 0 1";
+    its their either still seems appears yet it one s you we i also even able 0 1";
 
 const NEGATIONS: &str = "cannot can't cant couldn't couldnt unable failed fail fails failure doesn't doesnt don't didn't isn't \
     wasn't aren't weren't hasn't haven't won't error never";
@@ -12,7 +11,8 @@ const NEGATIONS: &str = "cannot can't cant couldn't couldnt unable failed fail f
 const FORMS: &str = "requires:require requiring:require needs:require need:require needed:required \
     finding:find locate:find locating:find detect:find detecting:find discover:find located:found detected:found discovered:found \
     initialise:init initialize:init initializing:init initialising:init initialized:init initialised:init initialization:init \
-    initialisation:init loading:load loaded:load dlopen:load opening:open supports:support exists:exist existing:exist \
+    initialisation:init loading:load loaded:load dlopen:load opening:open absent:missing importing:import imported:import creating:create rebuild:build recompile:compile \
+    reinstall:install recognised:recognized cc:capability necessary:required mandatory:required supports:support exists:exist existing:exist \
     matches:match mismatches:mismatch mismatched:mismatch versions:version drivers:driver driver's:driver differ:differs gpus:gpu devices:device cards:card \
     libraries:library libs:library lib:library dlls:library dll:library capabilities:capability architectures:architecture \
     arch:architecture archs:architecture upgrade:update getting:get retrieve:get retrieving:get query:get querying:get \
@@ -20,6 +20,9 @@ const FORMS: &str = "requires:require requiring:require needs:require need:requi
 
 /// The end of a clause.
 pub(super) const BREAK: &str = ".";
+
+/// How the end of a question is spelled.
+pub(super) const QUESTION: &str = "?";
 
 /// Stands for a version, wherever it was written.
 pub(super) const NUMBER: &str = "#";
@@ -40,7 +43,7 @@ impl Word<'_> {
     }
 
     pub fn ends_sentence(&self) -> bool {
-        self.spelling == BREAK
+        [BREAK, QUESTION].contains(&self.spelling)
     }
 
     /// Whether it is a path or an option, and so no part of the grammar.
@@ -49,7 +52,7 @@ impl Word<'_> {
     }
 }
 
-pub(super) fn among(list: &str, word: &str) -> bool {
+pub(in super::super) fn among(list: &str, word: &str) -> bool {
     // The first test is only quicker.
     list.contains(word) && list.split_ascii_whitespace().any(|listed| listed == word)
 }
@@ -91,23 +94,33 @@ fn usual_form(word: &str) -> &str {
     }
 }
 
+/// The form in which the tables have a word, unless it is one that changes nothing.
+pub(in super::super) fn plain(spelling: &str) -> Option<String> {
+    let lower = spelling.to_ascii_lowercase().replace(['’', '‘'], "'");
+    let is_adverb =
+        lower.len() > 5 && lower.ends_with("ly") && !among("possibly assembly family nightly", &lower);
+    (!lower.is_empty() && !is_adverb && !among(FILLERS, &lower)).then(|| usual_form(&lower).to_owned())
+}
+
 fn push_token<'a>(words: &mut Vec<Word<'a>>, token: &'a str) {
     let spelling =
         token.trim_matches(|character: char| !character.is_alphanumeric() && !"+<>=_/".contains(character));
     let is_option = !spelling.is_empty() && token.trim_start_matches(['`', '\'', '"', '[']).starts_with("--");
     let spelling = if is_option { token.trim_start_matches(['`', '\'', '"', '[']) } else { spelling };
-    let lower = spelling.to_ascii_lowercase().replace(['’', '‘'], "'");
+    let lower = spelling.to_ascii_lowercase();
     if let Some(name) = name_before_number(&lower) {
         words.push(Word { spelling: &spelling[..name.len()], plain: name.to_owned() });
         words.push(Word { spelling: "", plain: NUMBER.to_owned() });
     } else if let ("up", Some(verb)) = (&*lower, words.last_mut().filter(|last| last.is("set"))) {
         // A variable is set, and anything at all is set up.
         verb.plain = "set-up".to_owned();
-    } else if !lower.is_empty() && !among(FILLERS, &lower) {
-        words.push(Word { spelling, plain: usual_form(&lower).to_owned() });
+    } else if let Some(plain) = plain(spelling) {
+        words.push(Word { spelling, plain });
     }
     let unquoted = token.trim_end_matches(['"', '\'', '`']);
-    if unquoted.ends_with(['.', '!', '?']) {
+    if unquoted.ends_with('?') {
+        words.push(Word::stop(QUESTION));
+    } else if unquoted.ends_with(['.', '!']) {
         words.push(Word::stop(BREAK));
     } else if spelling.is_empty() || unquoted.ends_with([',', ':', ';', ']']) {
         words.push(Word::stop(""));

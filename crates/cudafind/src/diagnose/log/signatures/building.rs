@@ -1,6 +1,7 @@
 //! What compilers, linkers and build systems print.
 
-use super::Expected::{Arch, BasicIdentifier, File, FileName, Flag, Identifier, Path, Release, Symbol};
+use super::super::{api, subject};
+use super::Expected::{Arch, File, Flag, Path, Release, Symbol, Word};
 use super::Symptom::*;
 use super::{Signature, sign};
 use crate::catalog::known;
@@ -12,6 +13,14 @@ const NOT_LINKED: &str = "the linker was given no library that has {}, or one ol
 const UNDECLARED: &[&str] = &[
     "identifier {} is undefined", "{} was not declared in this scope", "use of undeclared identifier {}", "{} undeclared (first use",
     "{} does not name a type", "error: {} is undefined", "{} has not been declared", "unknown type name {}", "error C2065: {}", "error C3861: {}",
+    "error: implicit declaration of function {}", "determine kind of name for C.{}", "cannot find function {}",
+];
+
+/// What nvcc says inside the standard library when the project's own code uses it wrongly.
+#[rustfmt::skip]
+const MISUSES_OF_TEMPLATES: &[&str] = &[
+    "static assertion", "no instance of", "no operator", "no suitable", "no default constructor", "cannot be referenced", "incomplete type",
+    "inaccessible", "has no member", "ambiguous", "calling a ", "device code", "a value of type", "modifiable lvalue", "exception specification",
 ];
 
 /// Options of nvcc that the releases of `spec` have.
@@ -59,6 +68,11 @@ pub(super) static EXACT: &[Signature] = &[
         "include/c++/*/tuple:*error: body of constexpr function", "locale_facets_nonio.tcc*error: invalid type argument",
         "/include/c++/*): error: \"__is_", "/include/c++/*): error: \"constexpr\" is not valid here",
     ]),
+    // Only nvcc and Visual Studio put a line's number in brackets, and only nvcc then says `error:` with no number.
+    sign(HostCompilerRefused, "nvcc cannot read the host compiler's own headers, as when they are too new for it", &[
+        "/include/c++/*): error: ", "/include/g++*): error: ", "/usr/include/*/bits/*): error: ", "/usr/include/bits/*): error: ", "/lib/gcc/*): error: ",
+        "Tools/MSVC*): error: ", "Tools\\MSVC*): error: ", "Tools\\MSVC*): error : ", "basic_string.tcc*_M_set_sharable",
+    ]).unless(MISUSES_OF_TEMPLATES).vague(),
     sign(HostCompilerMissing, "nvcc could not run the host compiler", &[
         "Failed to preprocess host compiler properties", "Cannot find compiler 'cl.exe' in PATH",
         "Cannot find compiler 'cl' in PATH", "nvcc fatal*Could not set up the environment for Microsoft Visual Studio",
@@ -66,6 +80,8 @@ pub(super) static EXACT: &[Signature] = &[
         "Could not find MSVC/GCC/CLANG",
         "['where', 'cl']' returned non-zero",
     ]),
+    sign(HostCompilerMissing, "nvcc could not run the host compiler", &["gcc: No such file", "g++: No such file"])
+        .after(&["nvcc"]).unless(&["make*: g"]).vague(),
     sign(HostCompilerMissing, "the host compiler has no C++ front end", &[
         "cannot execute*cc1plus", "error trying to exec*cc1plus",
         "nvcc fatal*Host compiler*not found",
@@ -110,8 +126,9 @@ pub(super) static EXACT: &[Signature] = &[
     sign(NeedsRelease(">=12.8"), "the build uses a feature that came with CUDA 12.8", &[
         "cuda_fp4.h: No such file",
     ]),
-    too_new_option(">=11", &["generate-dependencies-with-compile", "forward-unknown-to-host-compiler", "extended-lambda", "expt-extended-lambda", "expt-relaxed-constexpr"]),
+    too_new_option(">=11", &["generate-dependencies-with-compile", "dependency-output", "forward-unknown-to-host-compiler", "extended-lambda", "expt-extended-lambda", "expt-relaxed-constexpr"]),
     too_new_option(">=11.2", &["threads", "diag-suppress", "list-gpu-arch", "list-gpu-code"]),
+    too_new_option(">=12.1", &["split-compile"]),
     too_new_option(">=12.8", &["compress-mode", "static-global-template-stub"]),
     sign(NeedsRelease(">=11.6"), "the build uses a feature that came with CUDA 11.6", &[
         "Value 'all' is not defined for option", "Value 'all-major' is not defined for option", "Value 'native' is not defined for option",
@@ -128,22 +145,31 @@ pub(super) static EXACT: &[Signature] = &[
     ]).about(Release),
 
     sign(HeaderLeftOut, "{} is not declared: the source lacks an #include, or is not compiled by nvcc", UNDECLARED)
-        .about(BasicIdentifier).weight(super::Weight::Own),
-    sign(OtherRelease, "the headers have no {}, so the code is for another release of them", UNDECLARED).about(Identifier).vague(),
+        .about(Word(api::is_basic)).weight(super::Weight::Own),
+    sign(OtherRelease, "the headers have no {}, so the code is for another release of them", UNDECLARED).about(Word(api::is_of_some_releases)).vague(),
+    sign(OtherRelease, "the code uses a part of {} that this release does not have", &[
+        "{} has no member", "is not a member of {}", "no member named*' in {}", "no member named* in namespace {}", "in namespace {} does not name a",
+        
+    ]).about(Word(api::is_scope)).vague(),
     sign(OtherRelease, "the code uses an interface that this release does not have", &[
-        "namespace \"cub\" has no member", "namespace \"cuda::std\" has no member", "namespace \"cooperative_groups\" has no member",
-        "cudaDeviceProp*has no member", "no member named*in 'cuda", "cudaPointerAttributes*has no member", "Instruction*without '.sync' is not supported",
+        "cudaDeviceProp*has no member", "overriding*nvinfer1::*noexcept", "Instruction*without '.sync' is not supported",
         "requires PTX ISA .version", "too few arguments to function*cudnn", "too many arguments to function*cudnn",
-        "nvinfer1::*has no member named",
+        "Error: 'tensorrt*has no attribute", "module 'tensorrt' has no attribute", "cannot import name*from 'cuda'",
         "error*Unknown CUDA version", "Unrecognized CUDA version", "error*CUDA versions below*not supported",
         "is supported by CUDA versions between",
-        "error*namespace \"thrust\" has no member", "namespace \"nvcuda\" has no member", "__CUDACC_VER__ is no longer supported",
+        "__CUDACC_VER__ is no longer supported",
         "too few arguments to function*cudaError_t cuda", "too many arguments to function*cudaError_t cuda", "too few arguments to function*CUresult cu",
-        "too few arguments to function*cusparseStatus_t cu", "no member named*in 'nvinfer1::",
+        "too few arguments to function*cusparseStatus_t cu",
     ]).vague(),
-    sign(ProgramFault, "the code uses an instruction that one of the build's architectures lacks", &[
+    sign(OtherRelease, "the engine was built with another version of TensorRT", &["Version tag does not match"]).vague(),
+    sign(ArchTooOld, "the code uses an instruction that one of the build's architectures lacks", &[
         "requires .target sm_", "CUDA atomics are only supported for sm_", "CUDA synchronization primitives are only supported for sm_",
-    ]),
+    ]).vague(),
+    sign(ArchTooOld, "the code uses {}, which one of the build's architectures lacks", UNDECLARED).about(Word(api::is_of_newer_gpus)).vague(),
+    sign(ArchTooOld, "the code uses an atomic addition that one of the build's architectures lacks", &[
+        "types are: (double *, double)", "types are: (__half *, __half)", "types are: (half *, half)", "types are: (half2 *, half2)",
+        "types are: (__half2 *, __half2)",
+    ]).after(&["atomicAdd"]).vague(),
 
     // Pieces of different releases.
     sign(PtxTooNew, "the driver cannot compile PTX from a newer toolkit (error 222)", &["application ptx input*Unsupported .version"]),
@@ -192,10 +218,6 @@ pub(super) static EXACT: &[Signature] = &[
     sign(PackageLacksGpu, "this PyTorch is older than the GPU, and cannot build for {}", &[
         "Unknown CUDA arch ({})", "Unknown CUDA Architecture Name {}",
     ]).about(Arch),
-    // CMake takes its default architecture from its test of nvcc, so its own next test has none if that failed.
-    sign(CompilerTestFailed, "the build system could not compile its own test of nvcc", &[
-        "CUDA_ARCHITECTURES is empty for target \"cmTC_",
-    ]).vague(),
     sign(NoArchitecture, "the build saw no GPU, and so has no architecture to compile for", &[
         "CUDA_ARCHITECTURES is set to \"native\", but no", "CUDA_ARCHITECTURES is empty for target",
         "CMAKE_CUDA_ARCHITECTURES must be non-empty", "arch_list[-1] += '+PTX'", "Unsupported gpu architecture 'compute_'",
@@ -206,7 +228,7 @@ pub(super) static EXACT: &[Signature] = &[
         "No GPUs found. Please specify",
         "a target CUDA architecture must be explicitly provided", "No CUDA architecture was specified", "native*CUDA architecture*cannot detect",
         "CUDA enabled but no NVIDIA GPU architecture", "Failed to get compute cap",
-    ]),
+    ]).unless(&["target \"cmTC_"]),
 
     // nvcc away from its install.
     sign(NvccAstray, "nvcc cannot reach its stages: it is a link or a copy, with no profile beside it", &[
@@ -230,7 +252,7 @@ pub(super) static EXACT: &[Signature] = &[
         "No such file or directory: '/*:/*/bin/nvcc", "cygpath: can't convert empty path",
         "] :/usr/local/cuda*/bin/nvcc", " :/*/bin/nvcc: not found", " :/*/bin/nvcc: No such file", "':/*/bin/nvcc': No such file", "':/*/bin/nvcc' failed",
     ]),
-    sign(BadVariable, "the toolkit's variable names its `bin`, where its top belongs", &["cannot find*CUDA*\\\\bin\\\\bin", "cuda*/bin/bin/nvcc"]),
+    sign(BadVariable, "the toolkit's variable names its `bin`, where its top belongs", &["cuda*/bin/bin/nvcc", "cannot find*CUDA*\\bin\\bin", "cannot find*CUDA*\\bin\\\\bin"]),
     sign(BadVariable, "CUDACXX names no compiler", &["Could not find compiler set in environment variable CUDACXX"]),
     sign(BadVariable, "conda's LDFLAGS reached nvcc, which does not take them", &["nvcc*Unknown option '-Wl,"]),
 
@@ -245,7 +267,7 @@ pub(super) static EXACT: &[Signature] = &[
         "No rule to make target {}, needed by", "{}, needed by*missing and no known rule to make it",
     ]).about(Path),
     sign(PathGone, "the build was configured with {}, which is not there", &[
-        "Imported target \"CUDA::*includes non-existent path {}",
+        "Imported target \"CUDA::*includes non-existent path{}",
     ]).about(Path).wrapped(),
     sign(CmakeTooOld, "this CMake's FindCUDA asks for cublas_device, which CUDA 10 removed", &["CUDA_cublas_device_LIBRARY"]),
     sign(Lacks(known::DRIVER_STUB), "FindCUDA does not look in `stubs`, where the driver's stub is", &[
@@ -278,7 +300,8 @@ pub(super) static EXACT: &[Signature] = &[
         "nvml directory doesn't exist", "'third_party/gpus/cuda/*' file not found",
     ]),
     sign(PartRemoved, "the build asks for a file that only old releases have", &[
-        "CUDA_nppi_LIBRARY", "math_functions.hpp: No such file", "dynlink_nvcuvid.h: No such file", "NvCaffeParser.h: No such file",
+        "CUDA_nppi_LIBRARY", "No such file*cuda*/version.txt", "cuda*/version.txt: No such file",
+        "math_functions.hpp: No such file", "dynlink_nvcuvid.h: No such file", "NvCaffeParser.h: No such file",
     ]),
     sign(PartRemoved, "the build asks for {}, which only old releases have", &["cannot find {}"])
         .about(Flag(&["lnppi", "lcublas_device", "lnvparsers", "lnvcaffe_parser"])),
@@ -369,17 +392,25 @@ pub(super) static GENERAL: &[Signature] = &[
         "nvcc command*: (not found)", "unknown file type '.cu'",
     ]),
 
-    sign(FileMissing, "a tool did not find {}", &["{} not found", "Could not find {}", "Unable to find {}", "Failed to find {}", "Couldn't find {}", "not found: {}", "{}-NOTFOUND", "Can't find {}"])
-        .about(FileName).vague().passing(),
+    sign(FileMissing, "CMake left {} without a value", &["{}-NOTFOUND"]).about(File).vague().passing(),
+    sign(NoToolkit, "an installed package names {}, where it found a toolkit when it was built", &[
+        "includes non-existent path{}",
+    ]).about(Word(subject::is_in_toolkit)).wrapped(),
+    sign(NoToolkit, "a script found no toolkit, and failed where it needed its place", &["TypeError: *NoneType"])
+        .after(&["CUDA_HOME", "CUDA_PATH", "cuda_dir", "/bin/nvcc"]).vague(),
+    sign(NoToolkit, "CMake has sources in CUDA, and no compiler for them", &["CMAKE_CUDA_COMPILE_"]).after(&["Missing variable is"]).vague(),
     sign(NoToolkit, "a script found no nvcc on PATH", &["which: no nvcc in"]).passing(),
     sign(NoToolkit, "the build went on without a toolkit, and failed where it needed one", &[
-        "Unknown CMake command \"cuda_", "check_output([*+ \"/bin/nvcc\"", "Cuda Configuration Error",
+        "cannot find the path*NVIDIA GPU Computing Toolkit", "ERROR: cuda*requested but not", "Unknown CMake command \"cuda_",
+        "check_output([*+ \"/bin/nvcc\"", "Cuda Configuration Error",
         "configure: error*CUDA*linking", "configure: error*link*with CUDA", "configure: error*nvcc*work",
         "name 'bare_metal_version' is not defined", "get_flags Function invoked with incorrect arguments",
     ]).vague(),
     sign(CompilerTestFailed, "the build system could not compile its own test of nvcc", &[
         "Compiling the CUDA compiler identification source file", "Compiler nvcc cannot compile programs",
         "Failed to detect a default CUDA architecture", "Failed to find a working CUDA architecture", "The CUDA compiler identification is unknown",
+        // CMake takes its default architecture from its test of nvcc, so its own next test has none if that failed.
+        "CUDA_ARCHITECTURES is empty for target \"cmTC_",
         "Check for working CUDA compiler*broken",
         "errors detected in the compilation of \"CMakeCUDACompilerId", "error detected in the compilation of \"CMakeCUDACompilerId",
         "CUDA was found but your compiler failed to compile", "CUDA compiler*is not able to compile a simple test",

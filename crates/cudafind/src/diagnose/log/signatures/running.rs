@@ -2,6 +2,8 @@
 //!
 //! A driver code is listed by its text, by its C name, and by the part of its name that bindings in other languages keep.
 
+use super::super::api;
+use super::Expected::Word;
 use super::Symptom::*;
 use super::{Signature, sign};
 use crate::catalog::known;
@@ -47,29 +49,29 @@ pub(super) static SIGNATURES: &[Signature] = &[
         "compile with CUDA enabled", "compile with CUDA support", "compile with USE_CUDA", "recompile with CUDA", "rebuild with CUDA",
         "build with -DUSE_CUDA", "compiled without cuDNN",
         "requires cuda extensions", "not compiled with GPU offload", "for CPU ONLY build", "CPU-only build", "installed the CPU version",
-        "non-GPU build", "=ON to compile for CUDA",
+        "non-GPU build", "=ON to compile for CUDA", "CPU-only version", "built for CPU only", "NotCompiledWithCuda", "rebuild*with -D*CUDA",
+        "reconstruction requires CUDA",
         "module 'cv2.cuda' has no attribute", "paddle*has no attribute 'CUDAPlace'", "module 'faiss' has no attribute 'Gpu", "GPU package which is not enabled",
     ]).passing(),
     sign(ProgramFault, "PyTorch has no form of this operation for the GPU", &[
         "Could not run 'aten::*with arguments from the 'CUDA' backend", "Could not run 'quantized::*with arguments from the 'CUDA' backend",
     ]),
     sign(BuiltWithoutCuda, "an extension of PyTorch was built without CUDA", &["Could not run*with arguments from the 'CUDA' backend"]),
-    sign(PackagesApart, "pip installed a PyTorch other than the one that an extension requires", &[
-        "requires torch==*, but you have torch*which is incompatible",
-    ]).vague(),
+    sign(PackagesApart, "pip installed a PyTorch or a CUDA library other than the one that a package requires", &[
+        "requires torch==*which is incompatible", "has requirement torch==*which is incompatible", "requires nvidia-*which is incompatible",
+    ]).vague().passing(),
     sign(PackagesApart, "two packages were built with different CUDA releases", &[
         "were compiled with different CUDA", "has CUDA version*has CUDA version",
     ]),
     sign(PackagesApart, "an extension was built for another PyTorch", &[
         "operator torchvision::nms does not exist", "Couldn't load custom C++ ops", "xFormers can't load C++/CUDA extensions",
-        "undefined symbol: _ZN3c10", "undefined symbol: _ZNK3c10", "undefined symbol: _ZN2at", "undefined symbol: _ZNK2at",
-        "undefined symbol: _ZN5torch", "undefined symbol: _ZNK5torch", "undefined symbol: _ZN6caffe2",
-        "undefined symbol: _ZTIN2at", "undefined symbol: _ZTIN3c10", "undefined symbol: _ZTVN5torch", "undefined symbol: _ZTIN5torch",
         "libtorch_cuda_cu.so: cannot open shared object file", "libtorch_cuda_cpp.so: cannot open shared object file",
-        "undefined symbol: _ZN4c10d", "undefined symbol: THPVariable",
-        "undefined symbol: torch_", "undefined symbol: aoti_torch", "DLL load failed*_cuda: The specified procedure", "PyTorch version mismatch",
+        "PyTorch version mismatch", "PyTorch version*does not match", "was built for*PyTorch*you have",
         "libtensoradapter_pytorch*cannot open", "Cannot find DGL C++*library at",
+        "entry point ?*@c10@@", "entry point ?*@at@@", "entry point ?*@torch@@",
     ]),
+    sign(PackagesApart, "an extension was built for another PyTorch", &["undefined symbol: {}", "Symbol not found: {}"])
+        .about(Word(api::is_torchs)),
     sign(CpuBuild("torch"), "an extension for CUDA met a PyTorch that is built without it", &[
         "libtorch_cuda.so: cannot open shared object file", "libc10_cuda.so: cannot open shared object file",
     ]),
@@ -107,7 +109,7 @@ pub(super) static SIGNATURES: &[Signature] = &[
         "No CUDA device code available", "CUDA binary kernel for this graphics card*not found", "Kokkos*likely mismatch of architecture",
         "kernels compiled for compute capability*is not supported", "engine plan file is generated on an incompatible device",
         ".cu was compiled for: ", "Mismatched GPU Architecture", "GPU architecture in your current machine*not compatible", "cutlassF: no kernel found",
-        "PTX with .target*cannot be compiled for architecture",
+        "Arch conditional MMA instruction used without", "PTX with .target*cannot be compiled for architecture",
     ]),
     sign(NoKernelImage, "a kernel did not start, as when it was not built for the GPU", &[
         "invalid device function", "InvalidDeviceFunction", "cuda*named symbol not found",
@@ -133,10 +135,14 @@ pub(super) static SIGNATURES: &[Signature] = &[
 
     // Containers.
     sign(NoContainerRuntime, "the container engine has no NVIDIA runtime to give a container the GPU", &[
-        "could not select device driver*gpu", "nknown or invalid runtime name: nvidia", "Unknown runtime specified nvidia",
+        "could not select device driver", "nknown or invalid runtime name: nvidia", "Unknown runtime specified nvidia",
         "unresolvable CDI devices nvidia.com", "nvidia-container-runtime*executable file not found", "nvidia-container-runtime*no such file or directory",
         "failed to discover GPU vendor from CDI", "no runtime for \"nvidia\" is configured", "nvidia-container-runtime-hook*not found",
         "did you configure the NVIDIA Container Toolkit", "Insufficient nvidia.com/gpu",
+    ]),
+
+    sign(StaleMounts, "the container engine mounts a file that the driver no longer has", &[
+        "failed to fulfil mount request*nvidia", "failed to fulfil mount request*libcuda", "crun: cannot stat*nvidia", "crun: cannot stat*libcuda",
     ]),
 
     // The driver.
@@ -197,12 +203,12 @@ pub(super) static SIGNATURES: &[Signature] = &[
     sign(NoSuchGpu, "the program asked for a GPU beyond those that it can see (error 101)", &[
         "invalid device ordinal", "device >= 0 && device < num_gpus", "but torch.cuda.device_count() is", "AssertionError: Invalid device id",
         "CUDA_ERROR_INVALID_DEVICE", "Duplicate GPU detected",
-    ]),
+    ]).doubtful(),
     sign(NoGpu, "the driver showed the program no GPU (error 100)", &[
         "no CUDA-capable device is detected", "CUDA_ERROR_NO_DEVICE", "cudaErrorNoDevice", "No CUDA GPUs are available",
         "No visible GPU devices", "GPU access blocked by the operating system", "WSL environment detected but no adapters were found",
         "No devices were found",
         "CUDA*disabled (no device", "no device*supporting CUDA", "no available device*that support CUDA", "Found 0 CUDA devices",
-        "Found 0 GPUs", "No NVENC capable devices found", "nvenc*No capable devices found",
+        "Found 0 GPUs", "CUDA device count is 0", "available GPUs: 0", "Num GPUs Available:  0", "No NVENC capable devices found", "nvenc*No capable devices found",
     ]),
 ];

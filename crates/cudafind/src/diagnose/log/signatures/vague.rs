@@ -4,6 +4,17 @@ use super::Symptom::*;
 use super::{Signature, sign};
 use crate::catalog::known;
 
+/// Parts of the names of packages, and of their modules, that are only for CUDA.
+#[rustfmt::skip]
+const GPU_PACKAGES: &[&str] = &[
+    "_cuda.", "_cuda:", "_cuda\\", "cuda_*: The", "pycuda", "tinycudann", "cupy", "cudf", "cuml", "cugraph", "tensorrt", "nvdiffrast", "flash_attn", "flashinfer", "xformers", "sageatt", "vllm", "exllama",
+    "spconv", "nunchaku", "gptq", "awq_", "mamba_ssm", "gsplat", "gaussian_rasteriz", "transformer_engine",
+];
+
+/// A package for CUDA may also lack a part of Python, or of the C++ library.
+#[rustfmt::skip]
+const NOT_OF_CUDA: &[&str] = &["symbol: Py", "symbol: _Py", "symbol: iJIT", "symbol: _ZSt", "symbol: _ZNSt", "symbol: _ZNKSt", "symbol: __cxa", "fbgemm"];
+
 #[rustfmt::skip]
 pub(super) static SIGNATURES: &[Signature] = &[
     sign(NoKernelImage, "a cuBLAS kernel failed, as after an earlier kernel crashed, or on a GPU newer than that cuBLAS", &[
@@ -27,7 +38,8 @@ pub(super) static SIGNATURES: &[Signature] = &[
         "cuda*.dll*LoadLibraryEx", "Provider_Cuda*Failed to load shared library",
         "CuPy is not correctly installed", "DLL load failed while importing runtime", "CUDA backend did not load",
         "Error preloading libcu",
-        "no registered Platform called \"CUDA\"", "No module named 'nvidia.cu", "No module named 'nvidia'", "builtins: link error",
+        "no registered Platform called \"CUDA\"", "No module named 'nvidia.cu", "No module named 'nvidia'", "No module named 'tensorrt_bindings", "No module named 'tensorrt_libs",
+        "failed to load*ggml-cuda", "builtins: link error",
         "Could not initialize pygpu",
         "DLL load failed*_kernels:",
         "cudaGetErrorString symbol not found",
@@ -37,6 +49,12 @@ pub(super) static SIGNATURES: &[Signature] = &[
         // TensorFlow says this when it cannot load the runtime.
         "Could not find cuda drivers on your machine",
     ]).vague().passing(),
+    sign(PackagesApart, "the compiled part of a package does not suit the libraries beside it, as when it was built for another PyTorch", &[
+        "DLL load failed*specified procedure", "ImportError: *undefined symbol",
+    ]).after(GPU_PACKAGES).unless(NOT_OF_CUDA).vague(),
+    sign(LoadFailed(None), "a package for the GPU could not load a library that it needs, most likely one of CUDA's", &[
+        "DLL load failed", "Could not find module*.dll", "[WinError 126]",
+    ]).after(GPU_PACKAGES).unless(NOT_OF_CUDA).vague().passing(),
     sign(DriverFailed, "the driver did not start", &[
         "CUDA driver initialization failed", "CUDA unknown error", "Failed to initialize NVML", "Can't initialize NVML",
         "CUDA_ERROR_UNKNOWN", "cudaErrorUnknown", "cuInit: UNKNOWN ERROR", "cudaGetDeviceCount*unknown error", "CudaCheck*unknown error",
@@ -53,7 +71,8 @@ pub(super) static SIGNATURES: &[Signature] = &[
         "calling nvml.Init", "NVMLError_Unknown", "NVMLError_NoPermission",
         "Failed to create CUDA context*unknown error", "get device count*unknown error", "query number of CUDA devices",
         "cudaSuccess*CUDA: initialization error", "cudaSuccess*CUDA: unknown error",
-        "RmInitAdapter failed",
+        "RmInitAdapter failed", "NVRM: *probe routine", "Nouveau kernel driver is currently in use", "Unable to load the kernel module*nvidia",
+        "cudaSetDevice*initialization error", "cudaSetDevice*unknown error", "CUDA_ERROR_OPERATING_SYSTEM", "cudaErrorOperatingSystem", "GPU is lost",
         "while calling init (cuInit)", "Gpu API call (unknown error)", "nvidia-smi*returned non-zero exit status",
     ]).vague(),
     sign(DriverFailed, "a call of CUDA failed, as after a crash of the GPU or a fork, or where the driver does not start", &[
@@ -67,7 +86,8 @@ pub(super) static SIGNATURES: &[Signature] = &[
         "name '_C' is not defined", "No module named 'torch_*_cuda'",
     ]).vague(),
     sign(ExtensionMissing, "a package lacks its compiled part: its build found no toolkit, or was not asked for it", &[
-        "No module named 'amp_C'", "No module named 'fused_*_cuda'", "NameError: name '*_cuda' is not defined",
+        "No module named 'amp_C'", "No module named '*_cuda'", "No module named 'vllm._C'", "_OpNamespace' '_C*has no attribute", "cannot import name '_C'", "No module named 'mmcv._ext'",
+        "NameError: name '*_cuda' is not defined",
         "No operator found for `memory_efficient_attention",
     ]).doubtful(),
     sign(CudaUnavailable, "a framework found that it cannot use CUDA, and does not say why", &[

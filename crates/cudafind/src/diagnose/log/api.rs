@@ -1,0 +1,100 @@
+//! Telling the names of CUDA's interfaces from a project's own, which often have the same prefixes.
+
+use crate::catalog::{Kind, Piece, known};
+use crate::programs::names::owner_of;
+
+/// Whether `name` starts with one of `starts`.
+fn has_start(name: &str, starts: &str) -> bool {
+    starts.split_whitespace().any(|start| name.starts_with(start))
+}
+
+/// A project's macro or wrapper around a call, such as `cudnnCheckError`.
+fn is_wrapper(name: &str) -> bool {
+    let lower =
+        name.to_ascii_lowercase().replace("entry", "").replace("checkpoint", "").replace("callback", "");
+    ["check", "chk", "safe", "assert", "try", "wrap"].iter().any(|mark| lower.contains(mark))
+        || lower.ends_with("call")
+}
+
+/// The library that has the function `name`.
+pub(super) fn library_of(name: &str) -> Option<Piece> {
+    // What follows `cuda` or `cu` in the functions of the runtime and the driver.
+    const FAMILIES: &str = "Array BindSurface BindTexture Checkpoint ChooseDevice ConfigureCall Coredump CreateChannelDesc CreateSurfaceObject \
+        CreateTextureObject Ctx D3D DestroyExternal DestroySurfaceObject DestroyTextureObject DevResource DevSm Device DriverGetVersion EGL Event \
+        ExecutionCtx ExternalMemory FlushGPU Free Func GL GetChannelDesc GetDevice GetDriverEntryPoint GetErrorName GetErrorString GetExportTable \
+        GetFuncBySymbol GetKernel GetLastError GetMipmapped GetProcAddress GetSurface GetSymbol GetTexture Graph GreenCtx Host ImportExternal \
+        InitDevice InitModule Ipc KernelGet KernelSet Launch Library Link Logs Malloc Mem Mipmapped Module Multicast Occupancy ParamSet \
+        PeekAtLastError Pointer PopCallConfiguration Profiler PushCallConfiguration RegisterFatBinary RegisterFunction RegisterHostVar \
+        RegisterManagedVar RegisterSurface RegisterTexture RegisterUnifiedTable RegisterVar RuntimeGetVersion SetDevice SetDouble SetupArgument \
+        SetValidDevices SignalExternal Stream Subgrid Surf TensorMap TexObject TexRef Thread UnbindTexture UnregisterFatBinary UserObject VDPAU WaitExternal";
+    let name = name.trim_start_matches("__imp_").trim_start_matches('_');
+    if has_start(name, "createInfer createNvOnnxParser initLibNvInferPlugins getInferLibVersion ZN8nvinfer1")
+    {
+        return Piece::named("nvinfer", Kind::Shared);
+    }
+    let piece = owner_of(name).filter(|_| !is_wrapper(name) || name.ends_with("ConfigureCall"))?;
+    let is_core = [known::CUDART, known::DRIVER].contains(&piece);
+    let is_listed = name == "cuInit" || has_start(&name[piece.component.symbol_prefix.len()..], FAMILIES);
+    (!is_core || is_listed).then_some(piece)
+}
+
+/// A function that a program calls first, so that it fails only if the driver does not start.
+pub(super) fn starts_the_driver(name: &str) -> bool {
+    const NAMES: &str = "cuInit cudaGetDeviceCount cuDeviceGetCount cudaDriverGetVersion cuDriverGetVersion cudaRuntimeGetVersion \
+        nvmlInit nvml.Init getNumDevices";
+    has_start(name, NAMES)
+}
+
+/// A symbol of PyTorch's libraries, as gcc, clang or Visual Studio mangles it.
+pub(super) fn is_torchs(symbol: &str) -> bool {
+    let symbol = symbol.trim_start_matches('_');
+    let scope =
+        symbol.strip_prefix('Z').map(|name| name.trim_start_matches(['T', 'V', 'I', 'S', 'N', 'K', 'R']));
+    scope.is_some_and(|scope| {
+        has_start(scope, "2at 3c10 4c10d 5torch 6caffe2 8pybind116detail11type_casterIN2at")
+    }) || has_start(symbol, "THP THC torch_ aoti_torch")
+}
+
+/// A name that every release has.
+pub(super) fn is_basic(name: &str) -> bool {
+    const NAMES: &str = "cudaMalloc cudaFree cudaMemcpy cudaError_t cudaSuccess cudaStream_t cudaDeviceSynchronize CUresult \
+        CUDA_SUCCESS threadIdx blockIdx __syncthreads cublasHandle_t cudnnHandle_t cusparseHandle_t cufftHandle curandState ncclComm_t \
+        cudaMemcpyAsync cudaMemcpyHostToDevice cudaMemcpyDeviceToHost cudaMemcpyDeviceToDevice cudaMemcpyKind cudaMemcpyToSymbol \
+        cudaMemset cudaMemsetAsync cudaMemGetInfo cudaStreamCreate cudaStreamDestroy cudaStreamSynchronize cudaStreamWaitEvent \
+        cudaDeviceProp cudaDeviceReset cudaGetDevice cudaSetDevice cudaGetDeviceCount cudaGetLastError cudaGetErrorString cudaEvent_t \
+        cudaHostAlloc cudaError cublasStatus_t cudnnStatus_t blockDim gridDim";
+    NAMES.split_whitespace().any(|basic| basic == name)
+}
+
+/// A function, a type or a constant that releases have added or removed.
+pub(super) fn is_of_some_releases(name: &str) -> bool {
+    const STARTS: &str = "cublas CUBLAS_ cudnn CUDNN_ cusparse CUSPARSE_ cusolver CUSOLVER_ cufft CUFFT_ curand CURAND_ nccl \
+        nvml NVML_ nvrtc NVRTC_ nppi nppGet nvjpeg NVJPEG_ cupti CUpti CUPTI_ CU_ CUDA_R_ CUDA_C_ CUDA_ERROR_ CUtensorMap CUmem CUgraph \
+        CUlaunch cuMem cuTensorMap cuGraph cuStream cuLaunch cuCtx cuDevice cudaGraph cudaMem cudaDevAttr cudaDevice \
+        cudaError cudaStream cudaHostRegister cudaLibrary cudaKernel cudaLimit cudaIpc cudaLaunch cudaFunc cudaCluster nvinfer1:: \
+        cudaGetDriverEntry cudaDriverEntry cudaThread cudaFreeAsync cudaUserObject cudaAccessProp cudaGridDependency cudaTriggerProgrammatic \
+        cudaOccupancy cudaExternal cudaEventRecordWith __nv_ __cvta_ __syncwarp __activemask __shfl_sync __shfl_up_sync __shfl_down_sync \
+        __shfl_xor_sync __any_sync __all_sync __ballot_sync __grid_constant__ NV_IS_ NV_PROVIDES_ NV_IF_";
+
+    // `cudnn_forward` is a project's; the libraries write `cudnnForward`.
+    let is_start = |start: &str| {
+        name.strip_prefix(start).is_some_and(|rest| start.starts_with('_') || !rest.starts_with('_'))
+    };
+    STARTS.split_whitespace().any(is_start) && !is_wrapper(name)
+}
+
+/// A namespace or a type whose members differ between releases.
+pub(super) fn is_scope(name: &str) -> bool {
+    const SCOPES: &str = "cub thrust cuda::std cuda::ptx nvcuda cooperative_groups nvinfer1 nvonnxparser cudaDeviceProp cudaPointerAttributes";
+    let is_within =
+        |scope| name.strip_prefix(scope).is_some_and(|rest| rest.is_empty() || rest.starts_with("::"));
+    SCOPES.split_whitespace().any(is_within) || name.ends_with("_t") && is_of_some_releases(name)
+}
+
+/// A function of device code that is declared only while compiling for a newer GPU.
+pub(super) fn is_of_newer_gpus(name: &str) -> bool {
+    const STARTS: &str = "__hadd __hsub __hmul __hdiv __hfma __hmax __hmin __hneg __habs __hgt __hge __hlt __hle __heq __hne __hisnan __hisinf \
+        __h2div __dp4a __dp2a __ldg __nanosleep __match_any_sync __match_all_sync __reduce_add_sync __reduce_max_sync __reduce_min_sync \
+        __bfloat1622float2 __bfloat162bfloat162 __halves2bfloat162 atomicAdd_block atomicAdd_system";
+    has_start(name, STARTS)
+}

@@ -1,0 +1,19 @@
+//! What it is a symptom of when a line misses one of CUDA's names. See `mention`.
+
+use super::super::mention::Sort;
+use super::Symptom::{self, *};
+use super::{Expected, Signature, sign};
+
+const fn missed(sort: Sort, symptom: Symptom, meaning: &'static str) -> Signature {
+    sign(symptom, meaning, &[]).about(Expected::Mention(sort))
+}
+
+#[rustfmt::skip]
+pub(super) static SIGNATURES: &[Signature] = &[
+    missed(Sort::Library, LibraryMissing, "the loader found no {}"),
+    missed(Sort::Symbol, SymbolMissing, super::loading::LACKS_SYMBOL),
+    missed(Sort::Tool, FileMissing, "a tool did not find {}"),
+    missed(Sort::File, FileMissing, "a tool did not find {}").vague().passing(),
+    missed(Sort::Place, NoToolkit, "a tool expects a toolkit in a place that has none, or only part of one").vague().passing(),
+    missed(Sort::FirstCall, DriverFailed, "the driver did not start").vague(),
+];
