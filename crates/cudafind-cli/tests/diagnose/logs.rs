@@ -215,3 +215,22 @@ fn jax_without_a_gpu_lacks_its_plug_in_unless_the_machine_lacks_a_driver() {
         &["suggest jax"],
     );
 }
+
+#[test]
+fn a_line_is_read_the_same_far_from_the_end_and_is_quoted_without_its_neighbour() {
+    let sandbox = healthy();
+    let frame = "  File \"solver/runtime.pyx\", line 146, in solver.runtime.check_the_status";
+    for error in ["error opening libnvrtc.so.11.2", "solver.Failure: could not load libnvrtc.so.11.2"] {
+        for lines_after in [0, 10_000] {
+            sandbox.write("log", format!("{frame}\n{error}\n{}", "done\n".repeat(lines_after)));
+            assert_mentions(sandbox.only("doctor --log log", "library-missing"), &["log line 2", error]);
+        }
+    }
+}
+
+#[test]
+fn asking_for_a_gpu_that_is_not_there_is_a_note() {
+    let (sandbox, command) = (healthy(), "doctor --log log --driver 580.65.06 --gpu 86");
+    sandbox.write("log", "RuntimeError: CUDA error: invalid device ordinal\n");
+    assert_mentions(sandbox.run(command).succeeds(), &["note[gpu-hidden]", "log line 1"]);
+}

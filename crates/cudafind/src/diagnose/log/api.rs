@@ -40,7 +40,7 @@ pub(super) fn library_of(name: &str) -> Option<Piece> {
 
 /// A function that a program calls first, so that it fails only if the driver does not start.
 pub(super) fn starts_the_driver(name: &str) -> bool {
-    const NAMES: &str = "cuInit cudaGetDeviceCount cuDeviceGetCount cudaDriverGetVersion cuDriverGetVersion cudaRuntimeGetVersion \
+    const NAMES: &str = "cuInit cudaGetDeviceCount cuDeviceGetCount cudaDriverGetVersion cuDriverGetVersion \
         nvmlInit nvml.Init getNumDevices";
     has_start(name, NAMES)
 }
@@ -97,4 +97,21 @@ pub(super) fn is_of_newer_gpus(name: &str) -> bool {
         __h2div __dp4a __dp2a __ldg __nanosleep __match_any_sync __match_all_sync __reduce_add_sync __reduce_max_sync __reduce_min_sync \
         __bfloat1622float2 __bfloat162bfloat162 __halves2bfloat162 atomicAdd_block atomicAdd_system";
     has_start(name, STARTS)
+}
+
+/// A library that the catalog does not have, as only old releases or Jetsons come with it.
+pub(super) fn is_rare_library(path: &str) -> bool {
+    const STARTS: &str = "libnvparsers. libnvcaffe_parser. libmyelin. libnvgraph. libnppi. libnvdla_ libcudla. libnvmedia. libnvbuf";
+    path.rsplit('/').next().is_some_and(|name| has_start(name, STARTS))
+}
+
+/// Whether the line names a Python package, or a module, that is only for CUDA.
+pub(super) fn names_gpu_package(line: &str) -> bool {
+    const PARTS: &str = "_cuda. _cuda: _cuda/ cuda_utils pycuda tinycudann cupy cudf cuml cugraph tensorrt nvdiffrast flash_attn flashinfer xformers sageatt \
+        vllm exllama spconv nunchaku gptq awq_ mamba_ssm gsplat gaussian_rasteriz transformer_engine";
+    let lower = line.to_ascii_lowercase().replace('\\', "/");
+    // People name their environments after such packages.
+    let within =
+        lower.split_once("-packages/").or(lower.rsplit_once("/lib/")).map_or(&*lower, |(_, within)| within);
+    PARTS.split_whitespace().any(|part| within.contains(part))
 }

@@ -6,13 +6,14 @@
 use super::api;
 use super::sentence::{among, plain};
 use super::subject::{self, Subject};
-use crate::catalog::Kind;
+use crate::catalog::{Kind, known};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Sort {
     /// A shared library.
     Library,
-    /// A program, such as nvcc.
+    Nvcc,
+    /// Any other program.
     Tool,
     /// A header, an archive, or a build's variable for one.
     File,
@@ -87,8 +88,11 @@ fn name(word: &str, is_lookup: bool) -> Option<(Sort, Subject)> {
         let (Subject::File(query) | Subject::Path(query, _)) = &subject else { return None };
         // A bare name, such as cuDNN, is a word of a sentence.
         let is_plainly_a_file = word.contains(['.', '_', '/']) || word.starts_with("-l");
-        let sort =
-            if query.kind() == Kind::Tool { Sort::Tool } else { is_plainly_a_file.then_some(Sort::File)? };
+        let sort = match query.kind() {
+            _ if query.piece == known::NVCC => Sort::Nvcc,
+            Kind::Tool => Sort::Tool,
+            _ => is_plainly_a_file.then_some(Sort::File)?,
+        };
         Some((sort, subject))
     };
     let library = || Some((Sort::Library, subject::library_file(word)?));

@@ -39,6 +39,10 @@ impl Pattern {
     }
 }
 
+pub(super) fn any_fits(patterns: &[&str], line: &str) -> bool {
+    patterns.iter().any(|pattern| past(line, pattern).is_some())
+}
+
 fn is_in_word(character: char) -> bool {
     character.is_ascii_alphanumeric() || "_-+./\\:".contains(character)
 }

@@ -47,6 +47,7 @@ impl<'a> Logged<'a> {
         let symptom = match (sighting.signature.symptom, &sighting.subject) {
             // CMake writes the toolkit's paths into the build files once, and never checks them again.
             (Symptom::FileMissing, Subject::Path(..)) if circumstances.by_cmake => Symptom::PathGone,
+
             (Symptom::LibraryMissing, _) if is_drivers => Symptom::NoDriver,
             (Symptom::ForeignPtxas, _) if circumstances.by_triton => Symptom::TritonsPtxasTooOld,
             (Symptom::ForeignPtxas, Subject::Arch(arch)) if is_newer_than_toolkit(machine, *arch) => {

@@ -1,11 +1,11 @@
 //! Which signature one line fits.
 
-use super::pattern::Pattern;
+use super::pattern::{self, Pattern};
 use super::phrases::Phrases;
 use super::sentence::{Complaint, Topic};
 use super::signatures::{self, Context, Signature};
 use super::subject::{Expected, Subject};
-use super::{languages, mention, sentence, tone, wrapping};
+use super::{api, languages, mention, sentence, tone, wrapping};
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
@@ -86,15 +86,20 @@ impl Passage<'_> {
         if alone.as_ref().is_some_and(Reading::is_about_cuda) {
             return alone;
         }
-        let mended = wrapping::mended(self.earlier, self.line, self.later);
-        mended
-            .filter_map(|line| self.read_as(&line, Needles::of(&line)))
-            .find(Reading::is_about_cuda)
+        let read = |line: &str| self.read_as(line, Needles::of(line)).filter(Reading::is_about_cuda);
+        // What a neighbour says by itself is reported of that line, and in its tone.
+        let neighbours = [self.earlier.lines().next_back(), self.later.lines().nth(1)];
+        let is_new = |whole: &Reading| {
+            neighbours.into_iter().flatten().filter_map(read).all(|part| part.index != whole.index)
+        };
+        wrapping::mended(self.earlier, self.line, self.later)
+            .filter_map(|line| read(&line))
+            .find(is_new)
             .or(alone)
     }
 
     fn read_as(&self, line: &str, mut needles: Needles) -> Option<Reading> {
-        let is_prose = self.is_at_end || needles.show_prose();
+        let is_prose = (self.is_at_end || needles.show_prose()) && !tone::is_underlined(self.later);
         let translated = needles.show_another_language().then(|| languages::in_english(line));
         if let Some(translated) = &translated {
             needles = Needles::of(translated);
@@ -115,12 +120,13 @@ impl Passage<'_> {
         let whole = (signature.context == Context::Wrapped)
             .then(|| wrapping::on_one_line(&[self.earlier, self.line, self.later].concat()));
         let capture = pattern.capture(whole.as_deref().unwrap_or(line))?;
-        let has = |text, patterns: &[&'static str]| {
-            patterns.iter().any(|pattern| Pattern(pattern).capture(text).is_some())
+        let mut nearby = self.earlier.lines().rev().take(LINES_ABOVE).chain([line]);
+        let is_in_context = match signature.context {
+            Context::None | Context::Wrapped => true,
+            Context::After(marks) => nearby.any(|text| pattern::any_fits(marks, text)),
+            Context::InGpuPackage => nearby.any(api::names_gpu_package),
         };
-        let is_out_of_context = matches!(signature.context, Context::After(marks)
-            if !has(line, marks) && !self.earlier.lines().rev().take(LINES_ABOVE).any(|above| has(above, marks)));
-        if is_out_of_context || has(line, signature.exceptions) {
+        if !is_in_context || pattern::any_fits(signature.exceptions, line) {
             return None;
         }
         Some(Reading {
@@ -196,6 +202,7 @@ mod tests {
                         "nvinfer1",
                         "_ZN3c104warnE",
                         "/opt/cuda/include",
+                        "libnvgraph.so",
                     ];
                     words.into_iter().find(|word| passes(word)).unwrap()
                 }
@@ -206,7 +213,11 @@ mod tests {
                 Expected::Arch => "compute_89",
                 Expected::Release => "12.4",
             };
-            let above = if let Context::After(marks) = signature.context { marks[0] } else { "" };
+            let above = match signature.context {
+                Context::After(marks) => marks[0],
+                Context::InGpuPackage => "cupy",
+                _ => "",
+            };
             let line = format!("{above}\n{}", pattern.0).replace('*', " x ").replace("{}", subject);
             let sightings = scan(line.as_bytes()).unwrap().sightings;
             let expected = Some(signature.meaning).filter(|_| signature.symptom != Symptom::Harmless);

@@ -41,7 +41,9 @@ impl Sighting {
         match self.tone {
             Tone::Warning => true,
             Tone::Error => false,
-            Tone::Status if self.signature.symptom == Symptom::NoToolkit => true,
+            Tone::Status if matches!(self.signature.symptom, Symptom::NoToolkit | Symptom::FileMissing) => {
+                true
+            }
             _ => self.signature.is_passing,
         }
     }

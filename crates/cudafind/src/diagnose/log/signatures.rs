@@ -37,6 +37,8 @@ pub(super) enum Context {
     Wrapped,
     /// Anything may say it. It counts where the line, or the command or the frame above it, has one of these.
     After(&'static [&'static str]),
+    /// The same, where they name a Python package that is only for CUDA.
+    InGpuPackage,
 }
 
 /// How much a line tells. Only the most telling kind that a log holds is reported.
@@ -100,6 +102,10 @@ impl Signature {
         Self { context: Context::After(marks), ..self }
     }
 
+    const fn in_gpu_package(self) -> Self {
+        Self { context: Context::InGpuPackage, ..self }
+    }
+
     const fn unless(self, exceptions: &'static [&'static str]) -> Self {
         Self { exceptions, ..self }
     }
@@ -142,7 +148,7 @@ static TOOLS: &[Signature] = &[
     sign(Symptom::MadeByTriton, "", &["Triton PTX codegen", "PTXASError", "`ptxas` stderr", "`ptxas` failed"]).weight(Weight::Silent),
     sign(Symptom::Traceback, "", &["Traceback (most recent call last)"]).weight(Weight::Silent),
     sign(Symptom::CommandMissing, "", &["] Error 127", "[code=127]", "exit status 127", "exit code 127"]).weight(Weight::Silent),
-    sign(Symptom::SourceFailed, "", &[": error: ", ": fatal error", ": error C"]).unless(&[".o: No such file"]).weight(Weight::Silent),
+    sign(Symptom::SourceFailed, "", &[": error: ", ": fatal error", ": error C", "could not compile `"]).unless(&[".o: No such file"]).weight(Weight::Silent),
     sign(Symptom::Failed, "", &[
         "TypeError: ", "ValueError: ", "KeyError: ", "IndexError: ", "NameError: ", "AttributeError: ",
         "ImportError: ", "NotFoundError: ", "RuntimeError: ", "AssertionError", "SyntaxError: ", "OSError: ",
@@ -153,7 +159,7 @@ static TOOLS: &[Signature] = &[
     sign(Symptom::BuildSucceeded, "", &["Successfully built ", "Successfully installed "]).weight(Weight::Silent),
     sign(Symptom::BuildFailed, "", &[
         "Failed building wheel", "Failed to build ", "did not run successfully", "] Error 1", "] Error 2", "ninja: build stopped",
-        "errors occurred!", "failed to run custom build command", "failed with exit ",
+        "errors occurred!", "No rule to make target", "failed to run custom build command", "failed with exit ",
     ]).weight(Weight::Silent),
 ];
 

@@ -35,7 +35,21 @@ const ADVICE: [&str; 8] = [
     "in case of ",
 ];
 
-const PRINTERS: [&str; 8] = ["warn", "warning", "print", "printf", "message", ".error", ".info", ".debug"];
+/// What a program says that it will do instead.
+const FALLBACKS: [&str; 9] = [
+    "skipping",
+    "falling back",
+    "fall back to",
+    "disabling",
+    "will be disabled",
+    "will not be built",
+    "building without",
+    "continuing",
+    "using cpu",
+];
+
+const PRINTERS: [&str; 9] =
+    ["puts", "warn", "warning", "print", "printf", "message", ".error", ".info", ".debug"];
 
 /// The line without its advice about errors that may come.
 pub(super) fn without_advice(line: &str) -> &str {
@@ -44,7 +58,7 @@ pub(super) fn without_advice(line: &str) -> &str {
 }
 
 /// The line without the time that a CI service or `docker build` puts before it: `2030-01-02T03:04:05.6Z`, or `#7 1.25`.
-pub(super) fn unstamped(line: &str) -> &str {
+fn unstamped(line: &str) -> &str {
     let is_stamp = |word: &str| {
         word.starts_with(|first: char| first == '#' || first.is_ascii_digit())
             && word.contains(['#', '.', ':'])
@@ -64,7 +78,8 @@ pub(super) fn of(line: &str, earlier: &str) -> Tone {
     } else if unstamped(line).trim_start().starts_with("-- ") {
         Tone::Status
     } else {
-        stated(line).or_else(|| stated(heading(line, earlier)?)).unwrap_or(Tone::Plain)
+        let falls_back = || FALLBACKS.iter().any(|mark| lower.contains(mark)).then_some(Tone::Warning);
+        stated(line).or_else(|| stated(heading(line, earlier)?)).or_else(falls_back).unwrap_or(Tone::Plain)
     }
 }
 
@@ -100,6 +115,12 @@ pub(super) fn is_of_configuring(line: &str, earlier: &str) -> bool {
     })
 }
 
+/// Whether the line that `later` follows is code, which a compiler or Python underlines.
+pub(super) fn is_underlined(later: &str) -> bool {
+    let below = later.lines().nth(1).map_or("", |below| unstamped(below).trim());
+    below.contains('^') && below.chars().all(|mark| "^~".contains(mark))
+}
+
 fn is_skipped_test(line: &str) -> bool {
     line.trim_start().starts_with("skipped [")
         || line.contains(" ... skipped ")
@@ -128,9 +149,12 @@ fn stated(line: &str) -> Option<Tone> {
         {
             Some(Tone::Warning)
         } else {
-            let marks = ["error", "exception", "fatal", "panicked", "panic"];
-            (word == "E" && text.contains("[E]") || marks.iter().any(|mark| lower.ends_with(mark)))
-                .then_some(Tone::Error)
+            let marks = ["error", "exception", "fatal", "panicked", "panic", "critical"];
+            (word == "E" && text.contains("[E]")
+                || word == "what" && text.contains("what():")
+                || is_level("F") && word.len() == 5
+                || marks.iter().any(|mark| lower.ends_with(mark)))
+            .then_some(Tone::Error)
         }
     })
 }

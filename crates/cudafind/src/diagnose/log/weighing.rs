@@ -47,7 +47,8 @@ fn weight(sighting: &Sighting, all: &[&Sighting], last_failure: Option<u64>) -> 
     };
     let is_outlived = worst >= Weight::Vague
         || all.iter().any(outlives)
-        || tone::is_start_up(&sighting.line) && last_failure > Some(sighting.number);
+        || (tone::is_start_up(&sighting.line) || sighting.signature.symptom == Symptom::NoDriver)
+            && last_failure > Some(sighting.number);
     if is_optional(sighting) || is_outlived && !explains { own.min(Weight::Survived) } else { own }
 }
 
@@ -61,9 +62,12 @@ fn was_a_trial(sighting: &Sighting, all: &[&Sighting]) -> bool {
 /// A Makefile asks for nvcc's version whether it needs nvcc or not. A recipe that runs it fails with the status 127.
 fn was_a_query(sighting: &Sighting, all: &[&Sighting]) -> bool {
     let is_tool = matches!(&sighting.subject, Subject::File(query) | Subject::Path(query, _) if query.kind() == Kind::Tool);
+    let is_makes = ["make", "gmake", "/bin/sh"].iter().any(|start| sighting.line.starts_with(start));
+    let stops_make =
+        |other: &&Sighting| other.signature.symptom == Symptom::BuildFailed && other.line.contains("*** ");
     is_tool
         && sighting.tone == Tone::Plain
-        && is_followed_by(sighting, Symptom::SourceFailed, all)
+        && (is_followed_by(sighting, Symptom::SourceFailed, all) || is_makes && all.iter().any(stops_make))
         && !is_followed_by(sighting, Symptom::CommandMissing, all)
 }
 
@@ -109,6 +113,11 @@ fn follows(cause: &Sighting, sighting: &Sighting) -> bool {
             Symptom::BuiltWithoutCuda | Symptom::PackagesApart | Symptom::NoToolkit,
             Symptom::ExtensionMissing,
         ) => true,
+        // A framework says what it could not do, and then that it has no CUDA.
+        (
+            Symptom::LoadFailed(_) | Symptom::NoDriver | Symptom::DriverTooOld | Symptom::BuiltWithoutCuda,
+            Symptom::CudaUnavailable,
+        ) => !cause.signature.is_doubtful && !is_optional(cause),
         (Symptom::InForkedWorker, Symptom::DriverFailed) => return true,
         // The driver has a ptxas of its own.
         (Symptom::PtxTooNew, Symptom::MixedToolkit(pieces)) => pieces.contains(&known::PTXAS),

@@ -17,7 +17,7 @@ fn is_broken_between_words(line: &str, next: &str) -> bool {
     else {
         return false;
     };
-    let is_unfinished = WRAPPED.contains(&line.len()) && !last.ends_with(['.', '!']);
+    let is_unfinished = WRAPPED.contains(&line.len()) && !last.ends_with(['.', '!', ';']);
     let goes_on = line.ends_with(' ')
         || indent(line) > 0 && indent(line) == indent(next)
         || is_word(first) && first.starts_with(char::is_lowercase);

@@ -28,8 +28,8 @@ static BEFORE: &Verbs = &[
     (LeftOut, "not compiled with, not built with, not compile with, not build with, not configured with, not installed with, not linked with, \
         not compiled for, not built for, compiled without, built without, build without, installed without, configured without, \
         compiled with no, built with no"),
-    (Absent, "no, zero, missing, not find, not found, not find required, not find installed, not have, not get, missing required, not get number of, \
-        not find path, not find location of, not find installation of, not link, not link with, not link against, not find neither, neither find, not auto-detect, not autodetect, invalid path"),
+    (Absent, "no, neither, neither find, zero, missing, not find, not found, not find required, not find installed, not have, not get, missing required, not get number of, \
+        not find path, not find location of, not find installation of, not link, not link with, not link against, not auto-detect, not autodetect, invalid path"),
     (Unusable, "not load, not while load, not open, not access, not communicate with, not connect, not enumerate, not import, invalid"),
     (Stalled, "not init, not during init of, not while init, not start, not use, not enable"),
     (Unsuitable, "unsupported, incompatible, outdated, insufficient, wrong, too old"),
@@ -58,7 +58,8 @@ static AFTER: &Verbs = &[
 static OF_VERSIONS: &Verbs = &[
     (Mismatched, "mismatch, not match, differs, different version, same version, but running, but linked, but load, but runtime"),
     (Unsuitable, "too old, too low, too new, lower than, higher than, at least, or higher, and higher, minimum, not supported, unsupported, \
-        only supported, no longer, incompatible, not compatible, outdated, insufficient, not meet, not satisfy, but, only, expected, no prebuilt"),
+        only supported, no longer, incompatible, not compatible, outdated, insufficient, not meet, not satisfy, but, only, expected, no prebuilt, \
+        require #, >= #, unknown compute, unknown capability, unknown cuda architecture"),
 ];
 
 /// Nor need these be beside a library's file name, which no other noun can be meant by.
@@ -121,7 +122,10 @@ pub(super) fn beside(words: &[Word], phrase: &Phrase) -> Option<Complaint> {
         || matches!(before, [.., noun, of] if of.is("of") && noun.is("version installation"));
     let trailing =
         || [predicate(after), after].into_iter().find_map(|rest| first(AFTER, |verb| start_with(rest, verb)));
-    let leading = is_whole(after).then(|| ending(before, BEFORE)).flatten();
+    // A project's name may come between: "could not load the Acme CUDA backend".
+    let unnamed = before.split_last().filter(|(last, _)| last.is_name()).map(|(_, others)| others);
+    let leading =
+        is_whole(after).then(|| ending(before, BEFORE).or_else(|| ending(unnamed?, BEFORE))).flatten();
     let complaint = leading.or_else(|| is_subject.then(trailing).flatten())?;
     let is_support = words[phrase.place.clone()].iter().any(|word| word.is("support"));
     let is_sought = complaint == Required || complaint == Absent && start_with(after, "requested");
@@ -153,10 +157,7 @@ pub(super) fn afar(words: &[Word], phrase: &Phrase) -> Option<Complaint> {
         Release | DriverVersion | ComponentVersion | Architecture | HostCompiler => {
             anywhere(sentence, OF_VERSIONS)
         }
-        Component | Driver if mentions("version") => {
-            anywhere(sentence, OF_VERSIONS)
-                .or((mentions("require") && mentions(">= #")).then_some(Unsuitable))
-        }
+        Component | Driver if mentions("version") => anywhere(sentence, OF_VERSIONS),
         Capability
             if mentions("kernel kernels extension binary") && anywhere(sentence, OF_KERNELS).is_some() =>
         {

@@ -81,7 +81,12 @@ impl Line<'_> {
             || phrase.topic == Topic::Capability && is_inferred)
             && (is_clash || complaint == Required)
             && self.words.iter().any(|word| word.is(OF_THE_PROGRAM));
-        if is_of_the_program || complaint::is_guess(&self.words, phrase) {
+        let is_qualified = self.words.get(phrase.place.end).is_some_and(|next| next.is("with"));
+        let wants_more = phrase.topic == Topic::Gpu
+            && complaint == Required
+            && is_qualified
+            && likeliest_culprit(&self.phrases).is_none();
+        if is_of_the_program || wants_more || complaint::is_guess(&self.words, phrase) {
             return None;
         }
         let culprit = likeliest_culprit(&self.phrases).filter(|culprit| match phrase.topic {
@@ -90,6 +95,8 @@ impl Line<'_> {
             Topic::Release if complaint == Required => {
                 matches!(culprit.topic, Topic::Driver | Topic::DriverVersion)
             }
+            // "It needs a GPU with compute capability 8.0."
+            Topic::Gpu if complaint == Required => culprit.topic == Topic::Capability,
             _ => is_clash,
         });
         let (phrase, complaint) = culprit.map_or((phrase, complaint), |culprit| (culprit, Unsuitable));
@@ -114,7 +121,7 @@ pub(super) fn read(text: &str) -> Vec<Sentence> {
     let line = Line { phrases: topic::phrases(&words), words };
     let mut sentences = line.read_by(complaint::beside, false);
     sentences.extend(line.read_by(complaint::afar, true));
-    // "It needs a GPU" gives way to "with compute capability 8.0 or higher".
+    // "It needs CUDA" gives way to what else the line says.
     sentences.sort_by_key(|sentence| sentence.topic.is_broad() && sentence.complaint == Complaint::Required);
     sentences.extend(line.read_by(complaint::advised, true));
     sentences

@@ -15,7 +15,7 @@ pub(in super::super) static NEEDLES: &[&str] = &[
     "retrieve cu", "to query ", "no gpus w", "no gpu(s)", "but none a", "driver found", "not in path", "not on path",
     "not set. ", "n't set. ", "unbound var", "NotPresent", "is undefined.", "no gpu fo", "u detected", "s detected",
     "not contain", " is empty", "nothing provides", "not get the", "not link ", "no such file", "is absent", "nown command",
-    "not recogni", "not a dir", "CreateProcess", "undException", "-NOTFOUND", "no kernel", "no compiled",
+    "not recogni", "not a dir", "CreateProcess", "undException", "-NOTFOUND", "kernel available", "no compiled", "no nvcc i",
     // It cannot be used.
     "not avail", "n't available", "unavailable", "not load ", "n't load ", " to load ", "be loaded", "error loading",
     "not open ", " to open ", "not initiali", "n't initiali", "to initiali", "to init cu", "be initiali", "ization fail",
@@ -23,9 +23,9 @@ pub(in super::super) static NEEDLES: &[&str] = &[
     "not access", "to access", "not enable", "to enable", "not usable", "not working", "not functional", "error initiali",
     "not use cu", "not use gpu", "not init cu", "been initiali", "not loaded", "load failed", "not running", "not respond",
     "only avail", "alize error", "not dlopen", "not create", "d loading", "e loading", "loading of", "r opening",
-    "dlopen fa", "dlopen \"l", "annot run", "to execute", "not import", "to import",
+    "dlopen fa", "dlopen \"l", "annot run", "to execute", "not import", "to import", "n't open ", "ally load ", "get symbol", "is unusab",
     // A call that starts the driver.
-    "cuInit(0)", "cuInit():", "cuInit fa", "cuInit re", "to cuInit", "etDeviceCount", "iceGetCount", "nvmlInit_", "nvmlInit ", "nvmlInit(",
+    " cuInit: ", "cuInit(0)", "cuInit():", "cuInit fa", "cuInit re", "to cuInit", "etDeviceCount", "iceGetCount", "nvmlInit_", "nvmlInit ", "nvmlInit(",
     // It is needed.
     "requires ", "is required", "are required", "a required", "u required", "r required", "+ required", "needs cuda",
     "needs a cuda", "needs an nv", "s at least", "be at least", "must be set", "be installed", "be available", "ust be >=",
@@ -37,7 +37,7 @@ pub(in super::super) static NEEDLES: &[&str] = &[
     "out of date", "insufficient", "invalid cuda", "invalid nvidia", "wrong cuda", "not yet supp", "too recent", "s too new",
     "n too new", "s too high", "older than", "newer than", "lower than", "less than", "or higher", " or newer", " or later",
     "and above", " or above", "or greater", "ions mismatch", "n mismatch", "only supported", "supports only",
-    "not sufficient", "not meet ", "not satisf",
+    "not sufficient", "not meet ", "not satisf", "the minimum",
     // It was built without, or with another.
     "piled with", "built with", "installed without", "n't enabled", "not built", "not compiled", "not linked", "not include",
     "piled against", "built against", "piled for", "built for",

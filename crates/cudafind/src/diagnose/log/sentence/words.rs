@@ -46,6 +46,11 @@ impl Word<'_> {
         [BREAK, QUESTION].contains(&self.spelling)
     }
 
+    /// Whether it has a capital and small letters, as the name of a project does within a sentence.
+    pub fn is_name(&self) -> bool {
+        self.spelling.starts_with(char::is_uppercase) && self.spelling.contains(char::is_lowercase)
+    }
+
     /// Whether it is a path or an option, and so no part of the grammar.
     pub fn is_value(&self) -> bool {
         self.spelling.contains(['/', '\\']) || self.spelling.starts_with("--")

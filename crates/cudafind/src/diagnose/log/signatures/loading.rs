@@ -1,6 +1,7 @@
 //! What the loader prints, and programs that load libraries themselves.
 
-use super::Expected::{Library, Symbol};
+use super::super::api;
+use super::Expected::{Library, Symbol, Word};
 use super::Symptom::*;
 use super::{Signature, sign};
 use crate::catalog::known;
@@ -14,25 +15,27 @@ pub(super) static SIGNATURES: &[Signature] = &[
         "{}: file too short", "{}: invalid ELF header", "{}: file not recognized", "{}: cannot read file data",
     ]).about(Library),
     sign(SymbolMissing, LACKS_SYMBOL, &[
-        "undefined symbol: {}", "symbol {} version*not defined in file", "symbol {}, version*not defined in file",
-        "Can't find {}: *undefined symbol", "procedure entry point {} could not be located", "AttributeError: function {} not found",
+        "undefined symbol: {}", "] Cannot load {}", "symbol {} version*not defined in file",
     ]).about(Symbol),
     sign(LibraryTooOld, "{} was loaded beside a part of another version", &["{}: undefined symbol", "{}: symbol *not defined in file"]).about(Library),
     sign(LibraryTooOld, "a library was loaded that lacks the version {}", &["version {}' not found"]).about(Library),
     sign(LibraryMissing, "the loader found no {}", &[
-        "{}: cannot open shared object file", "nvrtc*failed to open {}", "Could not load dynamic library {}",
-        "Could not load library {}", "Unable to load any of {}", "{} not found in the system path",
-        "{}.so.*[0-9] not found in the system path", "Library {} is not found",
-        "Failure finding {}", "{} => not found", "Could not find module {}", "because {} was not found", "Could not locate {}",
-        "Failed to load library {}", "Error loading*which depends on {}", "Error loading {} or one of its dependencies",
-        "Unable to dynamically load the {} shared library", "Could not dlopen library {}", "Couldn't open CUDA library {}",
-        "error while loading shared libraries: {}", "Cannot find {} in the system", "failed to open {}", "Failure loading {}",
-        "Missing import: {}", "Library not loaded: {}", "Unable to load DLL {}", "Unable to load shared library {}",
-        "could not satisfy dependency {}", "Failed to dlopen {}",
-        "dynamic library ({}) that", "Error loading library {}", "Can not load {}", "make sure {} is in your library path",
-        "Failed to open library {}", "DllNotFoundException: {}",
+        "{}: cannot open shared object file",
+        "Could not load library {}",
+        "{}.so.*[0-9] not found in the system path",
+        "Failure finding {}",
+        "Failed to load library {}", "Error loading*which depends on {}",
+        "Unable to dynamically load the {} shared library",
+        "error while loading shared libraries: {}",
+        "Missing import: {}", "Unable to load DLL {}", "Unable to load shared library {}",
+        "could not satisfy dependency {}",
+        "dynamic library ({}) that", "make sure {} is in your library path",
+        "DllNotFoundException: {}",
     ]).about(Library),
 
+    sign(LoadFailed(None), "the loader found no {}, which comes only with old releases of CUDA or TensorRT, or with JetPack", &[
+        "{}: cannot open shared object file",
+    ]).about(Word(api::is_rare_library)),
     sign(LoadFailed(Some(known::NVRTC)), "NVRTC could not load its library of built-in functions", &[
         "nvrtc*failed to load builtins", "NVRTC_ERROR_BUILTIN_OPERATION_FAILURE", "NVRTC Error(7)",
     ]),

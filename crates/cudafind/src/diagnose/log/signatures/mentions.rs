@@ -12,6 +12,7 @@ const fn missed(sort: Sort, symptom: Symptom, meaning: &'static str) -> Signatur
 pub(super) static SIGNATURES: &[Signature] = &[
     missed(Sort::Library, LibraryMissing, "the loader found no {}"),
     missed(Sort::Symbol, SymbolMissing, super::loading::LACKS_SYMBOL),
+    missed(Sort::Nvcc, NoToolkit, "a tool did not find {}"),
     missed(Sort::Tool, FileMissing, "a tool did not find {}"),
     missed(Sort::File, FileMissing, "a tool did not find {}").vague().passing(),
     missed(Sort::Place, NoToolkit, "a tool expects a toolkit in a place that has none, or only part of one").vague().passing(),

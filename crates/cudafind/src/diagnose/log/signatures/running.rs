@@ -46,10 +46,10 @@ pub(super) static SIGNATURES: &[Signature] = &[
         "CUDA Tree Learner was not enabled", "Cannot use GPU in CPU-only Caffe", "you have installed CPU version",
         "while you are using paddlepaddle cpu version", "module 'faiss' has no attribute 'StandardGpuResources'",
         "CUDA extension not installed", "not compiled with cuBLAS", "wasn't built with CUDA",
-        "compile with CUDA enabled", "compile with CUDA support", "compile with USE_CUDA", "recompile with CUDA", "rebuild with CUDA",
+        "compile with USE_CUDA", "recompile with CUDA", "rebuild with CUDA",
         "build with -DUSE_CUDA", "compiled without cuDNN",
         "requires cuda extensions", "not compiled with GPU offload", "for CPU ONLY build", "CPU-only build", "installed the CPU version",
-        "non-GPU build", "=ON to compile for CUDA", "CPU-only version", "built for CPU only", "NotCompiledWithCuda", "rebuild*with -D*CUDA",
+        "non-GPU build", "=ON to compile for CUDA", "CPU-only version", "built for CPU only", "NotCompiledWithCuda", "build*-DBUILD_CUDA*=ON to use", "compile with CUDA enabled",
         "reconstruction requires CUDA",
         "module 'cv2.cuda' has no attribute", "paddle*has no attribute 'CUDAPlace'", "module 'faiss' has no attribute 'Gpu", "GPU package which is not enabled",
     ]).passing(),
@@ -91,7 +91,7 @@ pub(super) static SIGNATURES: &[Signature] = &[
     ]),
     sign(LibraryTooOld, "TensorRT loaded a CUDA library other than the one it was built with", &["was linked against cu*but loaded cu"]).vague().passing(),
     sign(LibraryTooOld, "JAX loaded a CUDA library that is older than the one it was built with", &[
-        "but JAX was built against version", "Outdated cu*installation found", "Outdated CUDA installation found",
+        "but JAX was built against version", "Outdated cu*installation found",
     ]),
 
     // GPU code.
@@ -122,7 +122,7 @@ pub(super) static SIGNATURES: &[Signature] = &[
         "requires device with capability", "requires GPU with compute capability", "requires sm_*or ", "only supports GPUs with",
         "supported only with compute capability", "GPU, which is not*supported",
         "CUDA Device does not support bfloat16", "not supported in this architecture", "Expected is_sm", "Cannot select: intrinsic %llvm.nvvm",
-        "computeCapability not supported", "kernel is not available*compute capability",
+        "KeyError: 'sm_", "Assertion major >= 0 && major <", "doesn't support bf16/gpu", "computeCapability not supported", "kernel is not available*compute capability",
     ]).passing(),
     sign(NvrtcLacksGpu, "NVRTC does not know this GPU", &["invalid value for --gpu-architecture"]),
     sign(PtxTooNew, "the driver cannot compile PTX from a newer toolkit (error 222)", &[
@@ -149,7 +149,6 @@ pub(super) static SIGNATURES: &[Signature] = &[
     sign(StubLoaded, "the program loaded a link-time stub (error 34)", &[
         "CUDA driver is a stub", "StubLibrary", "CUDA_ERROR_STUB_LIBRARY", "UNKNOWN_CUDA_ERROR*(34)", "UNKNOWN ERROR (34)",
         "cuInit results in UNKNOWN_CUDA_ERROR", "You are running using the stub version of", "libnvidia-ml.so*is a stub library",
-        "libnvidia-ml.so in GDK package is a stub library",
     ]),
     sign(DriverHalvesDiffer, "the driver's library is not the kernel module's version (error 803)", &[
         "unsupported display driver / cuda driver combination", "SystemDriverMismatch", "Error 803:",
@@ -174,18 +173,17 @@ pub(super) static SIGNATURES: &[Signature] = &[
         "NVMLError_FunctionNotFound", "driver's CUDA version is*which is older than",
     ]),
     sign(NoDriver, "the program found no NVIDIA driver", &[
-        "libcuda.so*: cannot open shared object file", "libnvidia-ml.so*: cannot open shared object file",
+        "libcuda.so*: cannot open shared object file",
         "Found no NVIDIA driver", "libcuda.so cannot found", "NVML Shared Library Not Found", "CUDA driver library cannot be found",
         "couldn't communicate with the NVIDIA driver", "Cannot load libcuda.so", "Cannot load nvcuda.dll", "nvcuda.dll not found",
         "NVIDIA Driver was not detected", "couldn't find libnvidia-ml.so library", "nvml error: driver not loaded", "NVMLError_DriverNotLoaded",
         "NVML: Driver Not Loaded", "kernel driver does not appear to be running on this host", "libcuda.so.1 => not found",
         "/dev/nvidia0 does not exist", "Module nvidia*not found", "unable to find libcuda.so", "NVML_ERROR_LIBRARY_NOT_FOUND",
         "NVML_ERROR_DRIVER_NOT_LOADED",
-        "Cannot load libnvcuvid.so", "Cannot load libnvidia-encode.so", "PTX JIT compiler library not found",
+        "PTX JIT compiler library not found",
         "CUDA_ERROR_JIT_COMPILER_NOT_FOUND",
-        "libnvidia-*.so*: cannot open shared object file", "libnvcuvid.so*: cannot open shared object file",
         "Unable to dynamically load the \"cuda\" shared library",
-        "nothing provides __cuda", "__cuda*which is missing on the system", "virtual packages*__cuda", "Could not find any nv files on this host",
+        "nothing provides __cuda", "__cuda*which is missing on the system", "virtual packages*__cuda", "Could not find any nv * on this host",
         "OPTIX_ERROR_LIBRARY_NOT_FOUND",
     ]),
     sign(NoDriver, "the driver's nvidia-smi is not there", &[

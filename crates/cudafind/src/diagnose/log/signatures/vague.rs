@@ -4,13 +4,6 @@ use super::Symptom::*;
 use super::{Signature, sign};
 use crate::catalog::known;
 
-/// Parts of the names of packages, and of their modules, that are only for CUDA.
-#[rustfmt::skip]
-const GPU_PACKAGES: &[&str] = &[
-    "_cuda.", "_cuda:", "_cuda\\", "cuda_*: The", "pycuda", "tinycudann", "cupy", "cudf", "cuml", "cugraph", "tensorrt", "nvdiffrast", "flash_attn", "flashinfer", "xformers", "sageatt", "vllm", "exllama",
-    "spconv", "nunchaku", "gptq", "awq_", "mamba_ssm", "gsplat", "gaussian_rasteriz", "transformer_engine",
-];
-
 /// A package for CUDA may also lack a part of Python, or of the C++ library.
 #[rustfmt::skip]
 const NOT_OF_CUDA: &[&str] = &["symbol: Py", "symbol: _Py", "symbol: iJIT", "symbol: _ZSt", "symbol: _ZNSt", "symbol: _ZNKSt", "symbol: __cxa", "fbgemm"];
@@ -37,7 +30,7 @@ pub(super) static SIGNATURES: &[Signature] = &[
         "CUDA Setup failed despite GPU being available", "DLL load failed*cuda", "CUDA SETUP: Setup Failed",
         "cuda*.dll*LoadLibraryEx", "Provider_Cuda*Failed to load shared library",
         "CuPy is not correctly installed", "DLL load failed while importing runtime", "CUDA backend did not load",
-        "Error preloading libcu",
+        "Error preloading libcu", "failed: The cu*library was not found",
         "no registered Platform called \"CUDA\"", "No module named 'nvidia.cu", "No module named 'nvidia'", "No module named 'tensorrt_bindings", "No module named 'tensorrt_libs",
         "failed to load*ggml-cuda", "builtins: link error",
         "Could not initialize pygpu",
@@ -51,28 +44,29 @@ pub(super) static SIGNATURES: &[Signature] = &[
     ]).vague().passing(),
     sign(PackagesApart, "the compiled part of a package does not suit the libraries beside it, as when it was built for another PyTorch", &[
         "DLL load failed*specified procedure", "ImportError: *undefined symbol",
-    ]).after(GPU_PACKAGES).unless(NOT_OF_CUDA).vague(),
+    ]).in_gpu_package().unless(NOT_OF_CUDA).vague(),
     sign(LoadFailed(None), "a package for the GPU could not load a library that it needs, most likely one of CUDA's", &[
         "DLL load failed", "Could not find module*.dll", "[WinError 126]",
-    ]).after(GPU_PACKAGES).unless(NOT_OF_CUDA).vague().passing(),
+    ]).in_gpu_package().unless(NOT_OF_CUDA).vague().passing(),
     sign(DriverFailed, "the driver did not start", &[
         "CUDA driver initialization failed", "CUDA unknown error", "Failed to initialize NVML", "Can't initialize NVML",
-        "CUDA_ERROR_UNKNOWN", "cudaErrorUnknown", "cuInit: UNKNOWN ERROR", "cudaGetDeviceCount*unknown error", "CudaCheck*unknown error",
-        "cuda runtime error*: unknown error", "failed to initialize CUDA", "cudaGetDeviceCount*initialization error",
+        "CUDA_ERROR_UNKNOWN", "cudaErrorUnknown", "CudaCheck*unknown error",
+        "cuda runtime error*: unknown error", "failed to initialize CUDA",
         "error executing hook*nvidia-container", "/dev/nvidia*no such file or directory", "/dev/nvidia*permission denied",
         "nvidia-persistenced/socket*no such file", "could not insert 'nvidia", "NVIDIA-SMI has failed",
-        "cudaErrorInitializationError", "failed call to cuInit", "cuInit(0) failed", "Call to cuInit results in",
-        "nvidia-container-cli: initialization error", "cuda driver library init failure", "Unexpected error from cudaGetDeviceCount",
+        "cudaErrorInitializationError",
+        "cuda driver library init failure",
         "Unable to determine the device handle for GPU",
-        "Error at driver init", "nvidia-container-cli: *error", "cuInit failed",
+        "Error at driver init", "nvidia-container-cli: *error",
         "CUDA_ERROR_NOT_INITIALIZED", "has fallen off the bus",
-        "OS call failed or operation not supported", "cuInit*unknown error", "nvmlInit failed", "nvmlInit() failed", "failed to open /dev/nvidia",
+        "OS call failed or operation not supported", "failed to open /dev/nvidia",
         "could not open the device file /dev/nvidia",
         "calling nvml.Init", "NVMLError_Unknown", "NVMLError_NoPermission",
         "Failed to create CUDA context*unknown error", "get device count*unknown error", "query number of CUDA devices",
         "cudaSuccess*CUDA: initialization error", "cudaSuccess*CUDA: unknown error",
         "RmInitAdapter failed", "NVRM: *probe routine", "Nouveau kernel driver is currently in use", "Unable to load the kernel module*nvidia",
         "cudaSetDevice*initialization error", "cudaSetDevice*unknown error", "CUDA_ERROR_OPERATING_SYSTEM", "cudaErrorOperatingSystem", "GPU is lost",
+        "MPS client failed to connect", "have valid Grid license", "Not enough GPU hardware devices",
         "while calling init (cuInit)", "Gpu API call (unknown error)", "nvidia-smi*returned non-zero exit status",
     ]).vague(),
     sign(DriverFailed, "a call of CUDA failed, as after a crash of the GPU or a fork, or where the driver does not start", &[
