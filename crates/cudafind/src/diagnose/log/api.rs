@@ -69,7 +69,7 @@ pub(super) fn is_basic(name: &str) -> bool {
 /// A function, a type or a constant that releases have added or removed.
 pub(super) fn is_of_some_releases(name: &str) -> bool {
     const STARTS: &str = "cublas CUBLAS_ cudnn CUDNN_ cusparse CUSPARSE_ cusolver CUSOLVER_ cufft CUFFT_ curand CURAND_ nccl \
-        nvml NVML_ nvrtc NVRTC_ nppi nppGet nvjpeg NVJPEG_ cupti CUpti CUPTI_ CU_ CUDA_R_ CUDA_C_ CUDA_ERROR_ CUtensorMap CUmem CUgraph \
+        nvml NVML_ nvrtc NVRTC_ nppi nppGet Nppi NppStream nvjpeg NVJPEG_ cupti CUpti CUPTI_ CU_ CUDA_R_ CUDA_C_ CUDA_ERROR_ CUtensorMap CUmem CUgraph \
         CUlaunch cuMem cuTensorMap cuGraph cuStream cuLaunch cuCtx cuDevice cudaGraph cudaMem cudaDevAttr cudaDevice \
         cudaError cudaStream cudaHostRegister cudaLibrary cudaKernel cudaLimit cudaIpc cudaLaunch cudaFunc cudaCluster nvinfer1:: \
         cudaGetDriverEntry cudaDriverEntry cudaThread cudaFreeAsync cudaUserObject cudaAccessProp cudaGridDependency cudaTriggerProgrammatic \

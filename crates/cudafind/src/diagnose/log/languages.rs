@@ -20,6 +20,10 @@ static PHRASES: &[(&str, &[&str])] = &[
         "paylaşımlı nesne dosyası açılamıyor", "共有オブジェクトファイルを開けません", "동적 오브젝트 파일을 열 수 없습니다",
         "无法打开共享对象文件", "无法打开共享目标文件", "無法開啟共用物件",
     ]),
+    ("specified procedure", &[
+        "angegebene Prozedur", "procédure spécifiée", "proceso especificado", "procedimento especificado", "указанная процедура",
+        "指定されたプロシージャ", "지정된 프로시저", "指定的程序",
+    ]),
     ("cannot find ", &[
         "ne peut pas trouver ", "ne peut trouver ", "no se puede encontrar ", "impossibile trovare ", "não foi possível localizar ",
         "невозможно найти ", "не вдалося знайти ", "找不到",

@@ -67,7 +67,8 @@ fn was_a_query(sighting: &Sighting, all: &[&Sighting]) -> bool {
         |other: &&Sighting| other.signature.symptom == Symptom::BuildFailed && other.line.contains("*** ");
     is_tool
         && sighting.tone == Tone::Plain
-        && (is_followed_by(sighting, Symptom::SourceFailed, all) || is_makes && all.iter().any(stops_make))
+        && is_makes
+        && (is_followed_by(sighting, Symptom::SourceFailed, all) || all.iter().any(stops_make))
         && !is_followed_by(sighting, Symptom::CommandMissing, all)
 }
 

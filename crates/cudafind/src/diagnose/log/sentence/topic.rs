@@ -34,7 +34,7 @@ pub(in super::super) enum Topic {
 const QUALIFIERS: &str = "nvidia appropriate functional matching recent valid usable runnable suitable supported compatible working \
     available visible capable enabled system local proper latest current proprietary display graphics video kernel-mode physical shared \
     static dynamic custom library runtime version release environment variable var env binary executable program command tool support backend \
-    module package files count least minimum >= > < <= == compute discrete dedicated management development dev lib64 api plugin acceleration #";
+    module package files count least minimum >= > < <= == compute discrete dedicated management development dev lib64 api plugin acceleration functionality #";
 const TOOLKIT: &str = "toolkit toolkits sdk installation installations install compiler root path home location folder directory dir \
     headers header include includes toolchain";
 const TOOLKIT_NAMES: &str = "nvcc nvcc.exe cudatoolkit cuda-toolkit nvidia-cuda-toolkit cudahome cudacxx cmake_cuda_compiler cuda_nvcc_executable";

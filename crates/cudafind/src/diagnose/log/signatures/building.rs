@@ -144,7 +144,7 @@ pub(super) static EXACT: &[Signature] = &[
         "{} has no member", "is not a member of {}", "no member named*' in {}", "no member named* in namespace {}", "in namespace {} does not name a",
     ]).about(Word(api::is_scope)).vague(),
     sign(OtherRelease, "the code uses an interface that this release does not have", &[
-        "cudaDeviceProp*has no member", "overriding*nvinfer1::*noexcept", "Instruction*without '.sync' is not supported",
+        "cudaDeviceProp*has no member", "overriding*nvinfer1::*noexcept", "overridden function \"nvinfer1::", "Instruction*without '.sync' is not supported",
         "requires PTX ISA .version", "too few arguments to function*cudnn", "too many arguments to function*cudnn",
         "Error: 'tensorrt*has no attribute", "module 'tensorrt' has no attribute", "cannot import name*from 'cuda'",
         "error*Unknown CUDA version", "Unrecognized CUDA version", "KeyError: 'cu1",

@@ -10,7 +10,7 @@ const PATTERNS: &[&str] = &[
     "CUDA driver error {}", "CUDA driver error: {}", "CUDA failure {}", "CUDA error at*code={}", "cudaGetDeviceCount returned {}",
     "cudaGetDeviceCount*error {}", "cudaGetDeviceCount*error code{}", "cuInit*returned {}", "cuInit*returned error {}", "cuInit err: {}", "cuInit*error code {}", "initialization failure with error{}", "CUDA init*error code{}",
     "cudart init failure: {}", "library init failure: {}", "(error-code {})",
-    "cudaError {}", "cudaError_t {}", "CUDA failure: {}", "cuInit*failed with {}",
+    "cudaError {}", "cudaError_t {}", "CUDA failure: {}", "cuInit*failed with {}", "GetVersion error {}", "Error while calling cuda*code: {}",
 ];
 
 const fn code(numbers: &'static [u32], symptom: Symptom, meaning: &'static str) -> Signature {

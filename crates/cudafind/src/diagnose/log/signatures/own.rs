@@ -12,6 +12,7 @@ pub(super) static SIGNATURES: &[Signature] = &[
         "cuda*out of memory", "CUDA_ERROR_OUT_OF_MEMORY", "cudaErrorMemoryAllocation",
         "CUBLAS_STATUS_ALLOC_FAILED", "CUDNN_STATUS_ALLOC_FAILED",
         "OOM when allocating", "RESOURCE_EXHAUSTED: Out of memory", "Out of memory allocating",
+        "out of VRAM", "not enough VRAM", "insufficient VRAM",
     ]),
     sign(ProgramFault, "a kernel of the program crashed", &[
         "an illegal memory access was encountered", "device-side assert triggered", "CUDA_ERROR_ILLEGAL_ADDRESS",

@@ -18,6 +18,7 @@ const fn said(
 pub(super) static SIGNATURES: &[Signature] = &[
     said(&[Cuda, Gpu, Extension, Libraries], &[LeftOut], BuiltWithoutCuda, "a program or a library was built without CUDA"),
     said(&[Component], &[LeftOut], BuiltWithoutCuda, "a program or a library was built without {}"),
+    said(&[Capability], &[LeftOut], NoKernelImage, "the program was not built for this GPU"),
     said(&[Extension], &[Absent], ExtensionMissing, "a package lacks its compiled part, as when its build found no toolkit"),
     said(&[Cuda, Toolkit, Release, Libraries], &[Absent], NoToolkit, "a tool found no toolkit where it looked"),
     said(&[Toolkit], &[Required, Unusable, Stalled], NoToolkit, "a tool needs a toolkit, and found none that it can use"),

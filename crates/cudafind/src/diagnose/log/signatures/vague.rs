@@ -23,14 +23,17 @@ pub(super) static SIGNATURES: &[Signature] = &[
     sign(LoadFailed(Some(known::CUSOLVER)), "cuSOLVER did not start: cuBLAS is of another version, or the GPU's memory is full", &[
         "solverDnCreate*cuSolver internal error", "INTERNAL: cuSolver internal error",
     ]).doubtful(),
+    sign(PackagesApart, "the compiled part of a package does not suit the libraries beside it, as when it was built for another PyTorch", &[
+        "DLL load failed*specified procedure", "ImportError: *undefined symbol",
+    ]).in_gpu_package().unless(NOT_OF_CUDA).vague(),
     sign(LoadFailed(None), "a framework could not load one of CUDA's libraries", &[
         "Unable to load CUDA.", "Cannot dlopen some GPU libraries", "CUDNN_STATUS_SUBLIBRARY_LOADING_FAILED",
         "Failed to load library*onnxruntime_providers_cuda", "LoadLibrary failed*onnxruntime_providers_cuda", "DynamicLibNotFoundError",
         "Failed to create CUDAExecutionProvider", "CUDA_PATH is set but CUDA wasn", "Failed to import CuPy",
         "CUDA Setup failed despite GPU being available", "DLL load failed*cuda", "CUDA SETUP: Setup Failed",
         "cuda*.dll*LoadLibraryEx", "Provider_Cuda*Failed to load shared library",
-        "CuPy is not correctly installed", "DLL load failed while importing runtime", "CUDA backend did not load",
-        "Error preloading libcu", "failed: The cu*library was not found",
+        "CuPy is not correctly installed", "GPU*CuPy is not installed", "DLL load failed while importing runtime", "CUDA backend did not load",
+        "Error preloading libcu", "Unable to load library: *nvinfer_", "failed: The cu*library was not found",
         "no registered Platform called \"CUDA\"", "No module named 'nvidia.cu", "No module named 'nvidia'", "No module named 'tensorrt_bindings", "No module named 'tensorrt_libs",
         "failed to load*ggml-cuda", "builtins: link error",
         "Could not initialize pygpu",
@@ -42,9 +45,6 @@ pub(super) static SIGNATURES: &[Signature] = &[
         // TensorFlow says this when it cannot load the runtime.
         "Could not find cuda drivers on your machine",
     ]).vague().passing(),
-    sign(PackagesApart, "the compiled part of a package does not suit the libraries beside it, as when it was built for another PyTorch", &[
-        "DLL load failed*specified procedure", "ImportError: *undefined symbol",
-    ]).in_gpu_package().unless(NOT_OF_CUDA).vague(),
     sign(LoadFailed(None), "a package for the GPU could not load a library that it needs, most likely one of CUDA's", &[
         "DLL load failed", "Could not find module*.dll", "[WinError 126]",
     ]).in_gpu_package().unless(NOT_OF_CUDA).vague().passing(),
@@ -56,7 +56,7 @@ pub(super) static SIGNATURES: &[Signature] = &[
         "nvidia-persistenced/socket*no such file", "could not insert 'nvidia", "NVIDIA-SMI has failed",
         "cudaErrorInitializationError",
         "cuda driver library init failure",
-        "Unable to determine the device handle for GPU",
+        "Unable to determine the device handle for GPU", "error getting device handle",
         "Error at driver init", "nvidia-container-cli: *error",
         "CUDA_ERROR_NOT_INITIALIZED", "has fallen off the bus",
         "OS call failed or operation not supported", "failed to open /dev/nvidia",
@@ -79,6 +79,9 @@ pub(super) static SIGNATURES: &[Signature] = &[
     sign(ExtensionMissing, "a package lacks its compiled part, as when its build found no toolkit", &[
         "name '_C' is not defined", "No module named 'torch_*_cuda'",
     ]).vague(),
+    sign(ExtensionMissing, "a package for the GPU lacks its compiled part, as when its build found no toolkit", &[
+        "No module named '*_ext'", "No module named '*_kernels'",
+    ]).in_gpu_package().vague(),
     sign(ExtensionMissing, "a package lacks its compiled part: its build found no toolkit, or was not asked for it", &[
         "No module named 'amp_C'", "No module named '*_cuda'", "No module named 'vllm._C'", "_OpNamespace' '_C*has no attribute", "cannot import name '_C'", "No module named 'mmcv._ext'",
         "NameError: name '*_cuda' is not defined",
