@@ -12,7 +12,7 @@ use crate::catalog::{Kind, known};
 const COMMON_HEADERS: &str = "cuda/std/ cuda/__ cuda_fp cuda_bf16 cuda_runtime cuda_gl_interop.h cuda_occupancy.h cuda_pipeline \
     cublas_v2.h cublas_api.h cublasXt.h curand_kernel.h cufftXt.h cusparse_v2.h cusolverDn.h cusolverSp.h cudnn_version.h \
     crt/ nvtx3/ cooperative_groups vector_types.h host_defines.h driver_types.h device_launch_parameters.h \
-    cuda_bf16.h cuda_texture_types.h cuda_device_runtime_api.h cuda_egl_interop.h cuda_d3d cuda_awbarrier cudnn_ops cudnn_cnn cudnn_adv NvInfer";
+    cuda_texture_types.h cuda_device_runtime_api.h cuda_egl_interop.h cuda_d3d cuda_awbarrier cudnn_ops cudnn_cnn cudnn_adv NvInfer";
 
 /// The errors of the greatest weight, and that weight. Those that follow from another are left out.
 pub(super) fn most_telling<'a>(machine: &Machine, scan: &'a Scan) -> (Vec<&'a Sighting>, Weight) {
@@ -30,7 +30,7 @@ pub(super) fn most_telling<'a>(machine: &Machine, scan: &'a Scan) -> (Vec<&'a Si
 /// A warning is the answer where the log has nothing worse, or where it accounts for the error that ended the run.
 fn weight(sighting: &Sighting, all: &[&Sighting], last_failure: Option<u64>) -> Weight {
     let own = sighting.signature.weight;
-    if was_a_trial(sighting, all) {
+    if was_a_trial(sighting, all) || was_a_query(sighting, all) {
         return own.min(Weight::Survived);
     }
     if !sighting.is_passing() {
@@ -47,18 +47,33 @@ fn weight(sighting: &Sighting, all: &[&Sighting], last_failure: Option<u64>) -> 
     };
     let is_outlived = worst >= Weight::Vague
         || all.iter().any(outlives)
-        || tone::is_start_up(&sighting.line) && last_failure > Some(sighting.number);
+        || (tone::is_start_up(&sighting.line) || sighting.signature.symptom == Symptom::NoDriver)
+            && last_failure > Some(sighting.number);
     if is_optional(sighting) || is_outlived && !explains { own.min(Weight::Survived) } else { own }
 }
 
 /// A build tries whether a library is there by compiling against it, and succeeds without.
 fn was_a_trial(sighting: &Sighting, all: &[&Sighting]) -> bool {
-    let is_followed_by = |symptom| {
-        all.iter().any(|other| other.signature.symptom == symptom && other.number > sighting.number)
-    };
     matches!(sighting.signature.symptom, Symptom::FileMissing | Symptom::NotLinked)
-        && is_followed_by(Symptom::BuildSucceeded)
-        && !is_followed_by(Symptom::BuildFailed)
+        && is_followed_by(sighting, Symptom::BuildSucceeded, all)
+        && !is_followed_by(sighting, Symptom::BuildFailed, all)
+}
+
+/// A Makefile asks for nvcc's version whether it needs nvcc or not. A recipe that runs it fails with the status 127.
+fn was_a_query(sighting: &Sighting, all: &[&Sighting]) -> bool {
+    let is_tool = matches!(&sighting.subject, Subject::File(query) | Subject::Path(query, _) if query.kind() == Kind::Tool);
+    let is_makes = ["make", "gmake", "/bin/sh"].iter().any(|start| sighting.line.starts_with(start));
+    let stops_make =
+        |other: &&Sighting| other.signature.symptom == Symptom::BuildFailed && other.line.contains("*** ");
+    is_tool
+        && sighting.tone == Tone::Plain
+        && is_makes
+        && (is_followed_by(sighting, Symptom::SourceFailed, all) || all.iter().any(stops_make))
+        && !is_followed_by(sighting, Symptom::CommandMissing, all)
+}
+
+fn is_followed_by(sighting: &Sighting, symptom: Symptom, all: &[&Sighting]) -> bool {
+    all.iter().any(|other| other.signature.symptom == symptom && other.number > sighting.number)
 }
 
 /// A project that only mentions the lack of a library, or reports a lack among its progress, does without.
@@ -99,6 +114,11 @@ fn follows(cause: &Sighting, sighting: &Sighting) -> bool {
             Symptom::BuiltWithoutCuda | Symptom::PackagesApart | Symptom::NoToolkit,
             Symptom::ExtensionMissing,
         ) => true,
+        // A framework says what it could not do, and then that it has no CUDA.
+        (
+            Symptom::LoadFailed(_) | Symptom::NoDriver | Symptom::DriverTooOld | Symptom::BuiltWithoutCuda,
+            Symptom::CudaUnavailable,
+        ) => !cause.signature.is_doubtful && !is_optional(cause),
         (Symptom::InForkedWorker, Symptom::DriverFailed) => return true,
         // The driver has a ptxas of its own.
         (Symptom::PtxTooNew, Symptom::MixedToolkit(pieces)) => pieces.contains(&known::PTXAS),

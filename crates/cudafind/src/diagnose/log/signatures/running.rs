@@ -2,6 +2,8 @@
 //!
 //! A driver code is listed by its text, by its C name, and by the part of its name that bindings in other languages keep.
 
+use super::super::api;
+use super::Expected::Word;
 use super::Symptom::*;
 use super::{Signature, sign};
 use crate::catalog::known;
@@ -44,32 +46,32 @@ pub(super) static SIGNATURES: &[Signature] = &[
         "CUDA Tree Learner was not enabled", "Cannot use GPU in CPU-only Caffe", "you have installed CPU version",
         "while you are using paddlepaddle cpu version", "module 'faiss' has no attribute 'StandardGpuResources'",
         "CUDA extension not installed", "not compiled with cuBLAS", "wasn't built with CUDA",
-        "compile with CUDA enabled", "compile with CUDA support", "compile with USE_CUDA", "recompile with CUDA", "rebuild with CUDA",
+        "compile with USE_CUDA", "recompile with CUDA", "rebuild with CUDA",
         "build with -DUSE_CUDA", "compiled without cuDNN",
         "requires cuda extensions", "not compiled with GPU offload", "for CPU ONLY build", "CPU-only build", "installed the CPU version",
-        "non-GPU build", "=ON to compile for CUDA",
+        "non-GPU build", "GPU code not compiled", "=ON to compile for CUDA", "CPU-only version", "built for CPU only", "NotCompiledWithCuda", "build*-DBUILD_CUDA*=ON to use", "compile with CUDA enabled",
+        "reconstruction requires CUDA",
         "module 'cv2.cuda' has no attribute", "paddle*has no attribute 'CUDAPlace'", "module 'faiss' has no attribute 'Gpu", "GPU package which is not enabled",
     ]).passing(),
     sign(ProgramFault, "PyTorch has no form of this operation for the GPU", &[
         "Could not run 'aten::*with arguments from the 'CUDA' backend", "Could not run 'quantized::*with arguments from the 'CUDA' backend",
     ]),
     sign(BuiltWithoutCuda, "an extension of PyTorch was built without CUDA", &["Could not run*with arguments from the 'CUDA' backend"]),
-    sign(PackagesApart, "pip installed a PyTorch other than the one that an extension requires", &[
-        "requires torch==*, but you have torch*which is incompatible",
-    ]).vague(),
+    sign(PackagesApart, "pip installed a PyTorch or a CUDA library other than the one that a package requires", &[
+        "requires torch==*which is incompatible", "has requirement torch==*which is incompatible", "requires nvidia-*which is incompatible",
+    ]).vague().passing(),
     sign(PackagesApart, "two packages were built with different CUDA releases", &[
         "were compiled with different CUDA", "has CUDA version*has CUDA version",
     ]),
     sign(PackagesApart, "an extension was built for another PyTorch", &[
         "operator torchvision::nms does not exist", "Couldn't load custom C++ ops", "xFormers can't load C++/CUDA extensions",
-        "undefined symbol: _ZN3c10", "undefined symbol: _ZNK3c10", "undefined symbol: _ZN2at", "undefined symbol: _ZNK2at",
-        "undefined symbol: _ZN5torch", "undefined symbol: _ZNK5torch", "undefined symbol: _ZN6caffe2",
-        "undefined symbol: _ZTIN2at", "undefined symbol: _ZTIN3c10", "undefined symbol: _ZTVN5torch", "undefined symbol: _ZTIN5torch",
         "libtorch_cuda_cu.so: cannot open shared object file", "libtorch_cuda_cpp.so: cannot open shared object file",
-        "undefined symbol: _ZN4c10d", "undefined symbol: THPVariable",
-        "undefined symbol: torch_", "undefined symbol: aoti_torch", "DLL load failed*_cuda: The specified procedure", "PyTorch version mismatch",
+        "PyTorch version mismatch", "PyTorch version*does not match", "was built for*PyTorch*you have",
         "libtensoradapter_pytorch*cannot open", "Cannot find DGL C++*library at",
+        "entry point ?*@c10@@", "entry point ?*@at@@", "entry point ?*@torch@@",
     ]),
+    sign(PackagesApart, "an extension was built for another PyTorch", &["undefined symbol: {}", "Symbol not found: {}"])
+        .about(Word(api::is_torchs)),
     sign(CpuBuild("torch"), "an extension for CUDA met a PyTorch that is built without it", &[
         "libtorch_cuda.so: cannot open shared object file", "libc10_cuda.so: cannot open shared object file",
     ]),
@@ -89,7 +91,7 @@ pub(super) static SIGNATURES: &[Signature] = &[
     ]),
     sign(LibraryTooOld, "TensorRT loaded a CUDA library other than the one it was built with", &["was linked against cu*but loaded cu"]).vague().passing(),
     sign(LibraryTooOld, "JAX loaded a CUDA library that is older than the one it was built with", &[
-        "but JAX was built against version", "Outdated cu*installation found", "Outdated CUDA installation found",
+        "but JAX was built against version", "Outdated cu*installation found",
     ]),
 
     // GPU code.
@@ -107,7 +109,7 @@ pub(super) static SIGNATURES: &[Signature] = &[
         "No CUDA device code available", "CUDA binary kernel for this graphics card*not found", "Kokkos*likely mismatch of architecture",
         "kernels compiled for compute capability*is not supported", "engine plan file is generated on an incompatible device",
         ".cu was compiled for: ", "Mismatched GPU Architecture", "GPU architecture in your current machine*not compatible", "cutlassF: no kernel found",
-        "PTX with .target*cannot be compiled for architecture",
+        "Arch conditional MMA instruction used without", "PTX with .target*cannot be compiled for architecture",
     ]),
     sign(NoKernelImage, "a kernel did not start, as when it was not built for the GPU", &[
         "invalid device function", "InvalidDeviceFunction", "cuda*named symbol not found",
@@ -120,7 +122,7 @@ pub(super) static SIGNATURES: &[Signature] = &[
         "requires device with capability", "requires GPU with compute capability", "requires sm_*or ", "only supports GPUs with",
         "supported only with compute capability", "GPU, which is not*supported",
         "CUDA Device does not support bfloat16", "not supported in this architecture", "Expected is_sm", "Cannot select: intrinsic %llvm.nvvm",
-        "computeCapability not supported", "kernel is not available*compute capability",
+        "KeyError: 'sm_", "Assertion major >= 0 && major <", "doesn't support bf16/gpu", "computeCapability not supported", "kernel is not available*compute capability",
     ]).passing(),
     sign(NvrtcLacksGpu, "NVRTC does not know this GPU", &["invalid value for --gpu-architecture"]),
     sign(PtxTooNew, "the driver cannot compile PTX from a newer toolkit (error 222)", &[
@@ -133,17 +135,20 @@ pub(super) static SIGNATURES: &[Signature] = &[
 
     // Containers.
     sign(NoContainerRuntime, "the container engine has no NVIDIA runtime to give a container the GPU", &[
-        "could not select device driver*gpu", "nknown or invalid runtime name: nvidia", "Unknown runtime specified nvidia",
+        "could not select device driver", "nknown or invalid runtime name: nvidia", "Unknown runtime specified nvidia",
         "unresolvable CDI devices nvidia.com", "nvidia-container-runtime*executable file not found", "nvidia-container-runtime*no such file or directory",
         "failed to discover GPU vendor from CDI", "no runtime for \"nvidia\" is configured", "nvidia-container-runtime-hook*not found",
         "did you configure the NVIDIA Container Toolkit", "Insufficient nvidia.com/gpu",
+    ]),
+
+    sign(StaleMounts, "the container engine mounts a file that the driver no longer has", &[
+        "failed to fulfil mount request*nvidia", "failed to fulfil mount request*libcuda", "crun: cannot stat*nvidia", "crun: cannot stat*libcuda",
     ]),
 
     // The driver.
     sign(StubLoaded, "the program loaded a link-time stub (error 34)", &[
         "CUDA driver is a stub", "StubLibrary", "CUDA_ERROR_STUB_LIBRARY", "UNKNOWN_CUDA_ERROR*(34)", "UNKNOWN ERROR (34)",
         "cuInit results in UNKNOWN_CUDA_ERROR", "You are running using the stub version of", "libnvidia-ml.so*is a stub library",
-        "libnvidia-ml.so in GDK package is a stub library",
     ]),
     sign(DriverHalvesDiffer, "the driver's library is not the kernel module's version (error 803)", &[
         "unsupported display driver / cuda driver combination", "SystemDriverMismatch", "Error 803:",
@@ -168,18 +173,17 @@ pub(super) static SIGNATURES: &[Signature] = &[
         "NVMLError_FunctionNotFound", "driver's CUDA version is*which is older than",
     ]),
     sign(NoDriver, "the program found no NVIDIA driver", &[
-        "libcuda.so*: cannot open shared object file", "libnvidia-ml.so*: cannot open shared object file",
+        "libcuda.so*: cannot open shared object file",
         "Found no NVIDIA driver", "libcuda.so cannot found", "NVML Shared Library Not Found", "CUDA driver library cannot be found",
         "couldn't communicate with the NVIDIA driver", "Cannot load libcuda.so", "Cannot load nvcuda.dll", "nvcuda.dll not found",
         "NVIDIA Driver was not detected", "couldn't find libnvidia-ml.so library", "nvml error: driver not loaded", "NVMLError_DriverNotLoaded",
         "NVML: Driver Not Loaded", "kernel driver does not appear to be running on this host", "libcuda.so.1 => not found",
         "/dev/nvidia0 does not exist", "Module nvidia*not found", "unable to find libcuda.so", "NVML_ERROR_LIBRARY_NOT_FOUND",
         "NVML_ERROR_DRIVER_NOT_LOADED",
-        "Cannot load libnvcuvid.so", "Cannot load libnvidia-encode.so", "PTX JIT compiler library not found",
+        "PTX JIT compiler library not found",
         "CUDA_ERROR_JIT_COMPILER_NOT_FOUND",
-        "libnvidia-*.so*: cannot open shared object file", "libnvcuvid.so*: cannot open shared object file",
         "Unable to dynamically load the \"cuda\" shared library",
-        "nothing provides __cuda", "__cuda*which is missing on the system", "virtual packages*__cuda", "Could not find any nv files on this host",
+        "nothing provides __cuda", "__cuda*which is missing on the system", "virtual packages*__cuda", "Could not find any nv * on this host",
         "OPTIX_ERROR_LIBRARY_NOT_FOUND",
     ]),
     sign(NoDriver, "the driver's nvidia-smi is not there", &[
@@ -197,12 +201,12 @@ pub(super) static SIGNATURES: &[Signature] = &[
     sign(NoSuchGpu, "the program asked for a GPU beyond those that it can see (error 101)", &[
         "invalid device ordinal", "device >= 0 && device < num_gpus", "but torch.cuda.device_count() is", "AssertionError: Invalid device id",
         "CUDA_ERROR_INVALID_DEVICE", "Duplicate GPU detected",
-    ]),
+    ]).doubtful(),
     sign(NoGpu, "the driver showed the program no GPU (error 100)", &[
         "no CUDA-capable device is detected", "CUDA_ERROR_NO_DEVICE", "cudaErrorNoDevice", "No CUDA GPUs are available",
         "No visible GPU devices", "GPU access blocked by the operating system", "WSL environment detected but no adapters were found",
         "No devices were found",
         "CUDA*disabled (no device", "no device*supporting CUDA", "no available device*that support CUDA", "Found 0 CUDA devices",
-        "Found 0 GPUs", "No NVENC capable devices found", "nvenc*No capable devices found",
+        "Found 0 GPUs", "CUDA device count is 0", "available GPUs: 0", "Num GPUs Available:  0", "No NVENC capable devices found", "nvenc*No capable devices found",
     ]),
 ];

@@ -4,6 +4,10 @@ use super::Symptom::*;
 use super::{Signature, sign};
 use crate::catalog::known;
 
+/// A package for CUDA may also lack a part of Python, or of the C++ library.
+#[rustfmt::skip]
+const NOT_OF_CUDA: &[&str] = &["symbol: Py", "symbol: _Py", "symbol: iJIT", "symbol: _ZSt", "symbol: _ZNSt", "symbol: _ZNKSt", "symbol: __cxa", "fbgemm"];
+
 #[rustfmt::skip]
 pub(super) static SIGNATURES: &[Signature] = &[
     sign(NoKernelImage, "a cuBLAS kernel failed, as after an earlier kernel crashed, or on a GPU newer than that cuBLAS", &[
@@ -19,15 +23,19 @@ pub(super) static SIGNATURES: &[Signature] = &[
     sign(LoadFailed(Some(known::CUSOLVER)), "cuSOLVER did not start: cuBLAS is of another version, or the GPU's memory is full", &[
         "solverDnCreate*cuSolver internal error", "INTERNAL: cuSolver internal error",
     ]).doubtful(),
+    sign(PackagesApart, "the compiled part of a package does not suit the libraries beside it, as when it was built for another PyTorch", &[
+        "DLL load failed*specified procedure", "ImportError: *undefined symbol",
+    ]).in_gpu_package().unless(NOT_OF_CUDA).vague(),
     sign(LoadFailed(None), "a framework could not load one of CUDA's libraries", &[
         "Unable to load CUDA.", "Cannot dlopen some GPU libraries", "CUDNN_STATUS_SUBLIBRARY_LOADING_FAILED",
         "Failed to load library*onnxruntime_providers_cuda", "LoadLibrary failed*onnxruntime_providers_cuda", "DynamicLibNotFoundError",
         "Failed to create CUDAExecutionProvider", "CUDA_PATH is set but CUDA wasn", "Failed to import CuPy",
         "CUDA Setup failed despite GPU being available", "DLL load failed*cuda", "CUDA SETUP: Setup Failed",
         "cuda*.dll*LoadLibraryEx", "Provider_Cuda*Failed to load shared library",
-        "CuPy is not correctly installed", "DLL load failed while importing runtime", "CUDA backend did not load",
-        "Error preloading libcu",
-        "no registered Platform called \"CUDA\"", "No module named 'nvidia.cu", "No module named 'nvidia'", "builtins: link error",
+        "CuPy is not correctly installed", "GPU*CuPy is not installed", "DLL load failed while importing runtime", "CUDA backend did not load",
+        "Error preloading libcu", "Unable to load library: *nvinfer_", "failed: The cu*library was not found",
+        "no registered Platform called \"CUDA\"", "No module named 'nvidia.cu", "No module named 'nvidia'", "No module named 'tensorrt_bindings", "No module named 'tensorrt_libs",
+        "failed to load*ggml-cuda", "builtins: link error",
         "Could not initialize pygpu",
         "DLL load failed*_kernels:",
         "cudaGetErrorString symbol not found",
@@ -37,23 +45,28 @@ pub(super) static SIGNATURES: &[Signature] = &[
         // TensorFlow says this when it cannot load the runtime.
         "Could not find cuda drivers on your machine",
     ]).vague().passing(),
+    sign(LoadFailed(None), "a package for the GPU could not load a library that it needs, most likely one of CUDA's", &[
+        "DLL load failed", "Could not find module*.dll", "[WinError 126]",
+    ]).in_gpu_package().unless(NOT_OF_CUDA).vague().passing(),
     sign(DriverFailed, "the driver did not start", &[
         "CUDA driver initialization failed", "CUDA unknown error", "Failed to initialize NVML", "Can't initialize NVML",
-        "CUDA_ERROR_UNKNOWN", "cudaErrorUnknown", "cuInit: UNKNOWN ERROR", "cudaGetDeviceCount*unknown error", "CudaCheck*unknown error",
-        "cuda runtime error*: unknown error", "failed to initialize CUDA", "cudaGetDeviceCount*initialization error",
+        "CUDA_ERROR_UNKNOWN", "cudaErrorUnknown", "CudaCheck*unknown error",
+        "cuda runtime error*: unknown error", "failed to initialize CUDA",
         "error executing hook*nvidia-container", "/dev/nvidia*no such file or directory", "/dev/nvidia*permission denied",
         "nvidia-persistenced/socket*no such file", "could not insert 'nvidia", "NVIDIA-SMI has failed",
-        "cudaErrorInitializationError", "failed call to cuInit", "cuInit(0) failed", "Call to cuInit results in",
-        "nvidia-container-cli: initialization error", "cuda driver library init failure", "Unexpected error from cudaGetDeviceCount",
-        "Unable to determine the device handle for GPU",
-        "Error at driver init", "nvidia-container-cli: *error", "cuInit failed",
+        "cudaErrorInitializationError",
+        "cuda driver library init failure",
+        "Unable to determine the device handle for GPU", "error getting device handle",
+        "Error at driver init", "nvidia-container-cli: *error",
         "CUDA_ERROR_NOT_INITIALIZED", "has fallen off the bus",
-        "OS call failed or operation not supported", "cuInit*unknown error", "nvmlInit failed", "nvmlInit() failed", "failed to open /dev/nvidia",
+        "OS call failed or operation not supported", "failed to open /dev/nvidia",
         "could not open the device file /dev/nvidia",
         "calling nvml.Init", "NVMLError_Unknown", "NVMLError_NoPermission",
         "Failed to create CUDA context*unknown error", "get device count*unknown error", "query number of CUDA devices",
         "cudaSuccess*CUDA: initialization error", "cudaSuccess*CUDA: unknown error",
-        "RmInitAdapter failed",
+        "RmInitAdapter failed", "NVRM: *probe routine", "Nouveau kernel driver is currently in use", "Unable to load the kernel module*nvidia",
+        "cudaSetDevice*initialization error", "cudaSetDevice*unknown error", "CUDA_ERROR_OPERATING_SYSTEM", "cudaErrorOperatingSystem", "GPU is lost",
+        "MPS client failed to connect", "have valid Grid license", "Not enough GPU hardware devices",
         "while calling init (cuInit)", "Gpu API call (unknown error)", "nvidia-smi*returned non-zero exit status",
     ]).vague(),
     sign(DriverFailed, "a call of CUDA failed, as after a crash of the GPU or a fork, or where the driver does not start", &[
@@ -66,8 +79,12 @@ pub(super) static SIGNATURES: &[Signature] = &[
     sign(ExtensionMissing, "a package lacks its compiled part, as when its build found no toolkit", &[
         "name '_C' is not defined", "No module named 'torch_*_cuda'",
     ]).vague(),
+    sign(ExtensionMissing, "a package for the GPU lacks its compiled part, as when its build found no toolkit", &[
+        "No module named '*_ext'", "No module named '*_kernels'",
+    ]).in_gpu_package().vague(),
     sign(ExtensionMissing, "a package lacks its compiled part: its build found no toolkit, or was not asked for it", &[
-        "No module named 'amp_C'", "No module named 'fused_*_cuda'", "NameError: name '*_cuda' is not defined",
+        "No module named 'amp_C'", "No module named '*_cuda'", "No module named 'vllm._C'", "_OpNamespace' '_C*has no attribute", "cannot import name '_C'", "No module named 'mmcv._ext'",
+        "NameError: name '*_cuda' is not defined",
         "No operator found for `memory_efficient_attention",
     ]).doubtful(),
     sign(CudaUnavailable, "a framework found that it cannot use CUDA, and does not say why", &[
