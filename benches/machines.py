@@ -23,7 +23,7 @@ def site_of(venv: Path) -> Path:
 
 @dataclass(frozen=True)
 class Machine:
-    """A clean environment, and the words that put a command inside it."""
+    """A clean environment, a home to start in, and the words that put a command inside them."""
 
     home: Path
     variables: dict[str, str] = field(default_factory=lambda: {"PATH": "/usr/bin:/bin"})
@@ -31,7 +31,7 @@ class Machine:
 
     @staticmethod
     def of_this_process() -> "Machine":
-        return Machine(Path.home(), dict(os.environ))
+        return Machine(REPOSITORY, dict(os.environ))
 
     def setting(self, name: str, value: Word) -> "Machine":
         return replace(self, variables={**self.variables, name: str(value)})
@@ -58,7 +58,10 @@ class Machine:
     def output(self, *command: Word) -> str:
         variables = {"HOME": str(self.home), **self.variables}
         words = [*self.entry, *map(str, command)]
-        return subprocess.run(words, env=variables, check=True, stdout=subprocess.PIPE, text=True).stdout
+        done = subprocess.run(
+            words, env=variables, cwd=self.home, check=True, stdout=subprocess.PIPE, text=True
+        )
+        return done.stdout
 
     def time(self, *command: Word, runs: int = 300) -> float:
         """The median seconds of the whole process, with a warm page cache. "Not found" is an answer too."""

@@ -53,6 +53,6 @@ fn the_example_crate_links_either_way_and_follows_the_toolkit() {
     );
     assert_mentions(
         example(&sandbox.with("CUDAFIND_CUDA", "12.1"), "").fails(),
-        &["error[no-toolkit]", "fix: cudafind install 12.1"],
+        &["error[no-toolkit]", "fix: cudafind install 12.1\n"],
     );
 }

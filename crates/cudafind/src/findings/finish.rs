@@ -18,7 +18,10 @@ const KEPT: [(&str, &str); 7] = [
 /// Those that were given as options. The next command inherits the variables by itself.
 pub fn options_to_keep(survey: &Survey) -> Vec<OsString> {
     let mut words = Vec::new();
-    for (variable, option) in KEPT {
+    // Cargo names the target even where it is this machine.
+    for (variable, option) in
+        KEPT.into_iter().filter(|(_, option)| *option != "--target" || survey.is_cross())
+    {
         let given = survey.options.as_variables.iter().find(|(name, _)| *name == variable);
         if let Some((_, value)) = given.filter(|(_, value)| survey.host.actual_var(variable) != Some(value)) {
             words.extend([option.into(), value.clone()]);
