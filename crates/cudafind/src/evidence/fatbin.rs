@@ -102,10 +102,14 @@ pub fn toolkit_of(cubin: &[u8]) -> Option<Version> {
 impl Entry<'_> {
     /// Linking, and each source file without a kernel, leave an entry that holds nothing to run.
     pub fn has_kernels(&self) -> bool {
-        const LARGEST_EMPTY: u64 = 4096;
         let mark = if self.kind == CodeKind::Cubin { ".text." } else { ".entry" };
-        self.payload.len() > LARGEST_EMPTY
+        !self.may_be_empty()
             || self.start(5).is_none_or(|code| memmem::find(&code, mark.as_bytes()).is_some())
+    }
+
+    pub fn may_be_empty(&self) -> bool {
+        const LARGEST_EMPTY: u64 = 4096;
+        self.payload.len() <= LARGEST_EMPTY
     }
 
     /// The first `blocks` times 128 KB or so of the code, decompressed.

@@ -55,7 +55,7 @@ impl Probe for Fatbins {
         if let Some(embedded) = loose::read(file) {
             return Ok(embedded);
         }
-        let (mut kinds, mut built_with, mut opened) = (BTreeMap::new(), None, 0);
+        let (mut kinds, mut built_with, mut small) = (BTreeMap::new(), None, Vec::new());
         for section in sections(file) {
             for entry in fatbin::entries(section) {
                 if kinds.len() < MAX_KINDS {
@@ -67,11 +67,16 @@ impl Probe for Fatbins {
                         has_kernels: false,
                     });
                     code.release = code.release.max(release);
-                    opened += usize::from(!code.has_kernels);
-                    code.has_kernels = code.has_kernels || opened > MAX_OPENED || entry.has_kernels();
+                    code.has_kernels |= !entry.may_be_empty() || small.len() == MAX_OPENED;
+                    small.extend((!code.has_kernels).then_some(entry));
                 }
             }
             built_with = built_with.or_else(|| fatbin::compiled_by(section)?.as_release());
+        }
+        // Decompressing is slow, so it is left for the kinds that have no large entry.
+        for entry in small {
+            let kind = kinds.entry((entry.kind, entry.arch));
+            kind.and_modify(|code| code.has_kernels = code.has_kernels || entry.has_kernels());
         }
         Ok(Embedded { code: kinds.into_values().collect(), built_with })
     }
