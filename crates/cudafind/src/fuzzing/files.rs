@@ -4,6 +4,7 @@
 use crate::handoff::bound::bindings;
 use crate::handoff::command::Commands;
 use crate::handoff::install::managers::{channel, index::Index};
+use crate::handoff::own_libraries;
 use crate::{Error, Machine, Request};
 use std::ffi::OsString;
 use std::fs;
@@ -86,6 +87,7 @@ pub fn build(bytes: &[u8]) -> bool {
         let machine = inside(request, root).unwrap();
         let script = format!("cmake -S / -B /b; make -C /\n{}", String::from_utf8_lossy(bytes));
         let commands = Commands::of(&["sh", "-c", &script].map(OsString::from));
+        own_libraries::named_by(&machine.survey, &commands);
         !bindings(&machine.survey.host, &commands).is_empty()
     })
 }

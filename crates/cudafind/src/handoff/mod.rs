@@ -12,7 +12,7 @@ mod flags;
 mod follow;
 mod gpus;
 pub(crate) mod install;
-mod own_libraries;
+pub(crate) mod own_libraries;
 mod run_time;
 mod rust;
 mod script;

@@ -33,7 +33,7 @@ const FOR_THE_LINKER: [&str; 3] = ["-L", "-rpath", "link_directories"];
 const MAX_PATHS: usize = 200;
 
 /// For each library of which the builds name a copy, the variable that selects it, and that copy's path.
-pub(super) fn named_by(survey: &Survey, commands: &Commands) -> Vec<(&'static str, PathBuf)> {
+pub fn named_by(survey: &Survey, commands: &Commands) -> Vec<(&'static str, PathBuf)> {
     let is_apart = |family: &&Family| family.tie == Tie::Addon;
     let families: Vec<_> = catalog::families().filter(is_apart).collect();
     let paths = paths_in(&survey.host, commands, &families);
