@@ -12,6 +12,7 @@ from _environments import (
     OLD_NVJITLINK,
     ON_PATH,
     TF,
+    UNBOUND,
     WHISPER,
     Case,
 )
@@ -70,9 +71,9 @@ BROKEN = [
     ),
     Case(
         "auto-gptq-left-behind",
-        OLD + "force auto-gptq==0.7.1",
+        OLD + "force auto-gptq==0.7.1; " + UNBOUND,
         TORCH + "import autogptq_cuda_256",
-        is_open=True,
+        is_large=True,
     ),
     Case(
         "torchao-left-behind",
@@ -98,7 +99,7 @@ BROKEN = [
         TORCH,
         is_large=True,
     ),
-    Case("pixi-xgboost-for-the-cpu", "with_pixi py-xgboost", XGBOOST, D550, is_open=True),
+    Case("pixi-xgboost-for-the-cpu", "with_pixi py-xgboost", XGBOOST, D550),
     Case("conda-onnxruntime-for-the-cpu", "with_conda 'onnxruntime=*=*cpu*'", ONNX_ANY, D550, is_large=True),
     Case("faiss-11-under-numpy-2", "add faiss-gpu-cu11==1.10.0; add numpy==2.4.6", FAISS, gpu=80),
     Case(
@@ -111,7 +112,7 @@ BROKEN = [
         OLD + "add bitsandbytes==0.42.0 scipy",
         TORCH + "import ctypes, bitsandbytes as b; b.cextension.lib.cadam32bit_grad_fp32",
     ),
-    Case("triton-removed", OLD + "drop triton", TRITON, is_open=True),
+    Case("triton-removed", OLD + "drop triton", TRITON),
     Case(
         "jax-13-for-an-old-gpu",
         "add jax==0.10.2; force jax-cuda13-plugin==0.10.2 jax-cuda13-pjrt==0.10.2",
@@ -145,7 +146,7 @@ BROKEN = [
         "add paddlepaddle-gpu==2.6.2 setuptools",
         "import paddle; assert paddle.base.core.cudnn_version() > 0, 'it finds no cuDNN'",
         gpu=80,
-        is_open=True,
+        is_large=True,
     ),
     Case("cucim-for-a-newer-driver", "add cucim-cu13", CUPY + "import cucim.skimage", D550),
     Case(

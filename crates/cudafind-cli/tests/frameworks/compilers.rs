@@ -71,3 +71,16 @@ fn deepspeed_needs_an_nvcc_of_torchs_major() {
         assert_mentions(report.plan().concat(), &["cudafind env --cuda 12.6"]);
     }
 }
+
+#[test]
+fn a_required_triton_is_installed_unless_another_build_stands_in() {
+    let sandbox = environment();
+    sandbox.torch_for_12();
+    sandbox.write(format!("{SITE}/torch-2.7.1.dist-info/METADATA"), "Requires-Dist: triton==3.3.1\n");
+    let report = sandbox.doctor(550, 86);
+    report.is(&["package-conflict"], &["install triton==3.3.1"]);
+    assert_eq!(report.verdicts(), ["torch unknown"]);
+    let ptxas = ("triton/backends/nvidia/bin/ptxas", Elf::of_release("12.4").bytes());
+    sandbox.wheel("pytorch_triton-3.3.1", &[], &[ptxas]);
+    sandbox.doctor(550, 86).is_healthy(&["torch ok", "pytorch-triton ok"]);
+}

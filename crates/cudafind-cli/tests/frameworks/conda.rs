@@ -12,6 +12,11 @@ fn with_cupy(prefix: &str, change: impl Fn(&Sandbox)) -> Sandbox {
     sandbox.remove("venv/pyvenv.cfg");
     sandbox.write("venv/conda-meta/cupy-core-14.0.1-py312_0.json", "{}");
     change(&sandbox);
+    activated(&sandbox, prefix)
+}
+
+/// Moves the environment to `prefix`, and makes it the active one.
+fn activated(sandbox: &Sandbox, prefix: &str) -> Sandbox {
     sandbox.mkdir(prefix);
     std::fs::rename(sandbox.path("venv"), sandbox.path(prefix)).unwrap();
     sandbox.without("VIRTUAL_ENV").with("CONDA_PREFIX", sandbox.path(prefix))
@@ -41,4 +46,40 @@ fn pixi_is_told_the_driver_and_freed_of_the_bounds_of_the_old_major() {
         "pixi add --manifest-path app cupy cuda-version=12.* cuda-cudart=* cupy-core=*",
     ];
     sandbox.doctor(550, 86).is(&["driver-too-old"], &plan);
+}
+
+#[test]
+fn a_build_that_conda_marks_as_for_the_cpu_is_exchanged_unless_it_is_a_helper() {
+    let with = |dependents: &[&str]| {
+        let sandbox = environment();
+        sandbox.remove("venv/pyvenv.cfg");
+        for package in ["xgboost-3.2.0", "pyarrow-22.0.0"] {
+            sandbox.wheel(package, &[], &[]);
+        }
+        dependents.iter().for_each(|package| sandbox.wheel(package, &["xgboost"], &[]));
+        for record in
+            ["py-xgboost-3.2.0-cpu_pyh1_0", "libxgboost-3.2.0-cpu_h2_0", "pyarrow-22.0.0-py312_0_cpu"]
+        {
+            sandbox.write(format!("venv/conda-meta/{record}.json"), "{}");
+        }
+        activated(&sandbox, "env").doctor(550, 86)
+    };
+    let cure =
+        "conda install -p env -c conda-forge libxgboost=*=*cuda* py-xgboost=*=*cuda* cuda-version=12.*";
+    with(&[]).is(&["cpu-only"], &[cure]);
+    with(&["forecasts-1.0"]).is_healthy(&["xgboost cpu-only"]);
+}
+
+#[test]
+fn pixi_is_prepared_in_the_same_way_where_only_its_runtime_is_too_new() {
+    let sandbox = Sandbox::rooted().with("CONDA_PREFIX", "/app/.pixi/envs/default");
+    sandbox.mkdir("app/.pixi/envs/default/conda-meta");
+    sandbox.parts("13.1").runtime("app/.pixi/envs/default/lib");
+    sandbox.write("app/pixi.lock", "version: 6\n");
+    sandbox.write("app/pixi.toml", "[dependencies]\ncuda-cudart = '>=13.1'\nscipy = '>=1'\n");
+    let plan = [
+        "pixi workspace system-requirements add cuda 12 --manifest-path app",
+        "pixi add --manifest-path app cuda-version=12.4 cuda-cudart=*",
+    ];
+    assert_eq!(sandbox.doctor(550, 86).plan(), plan);
 }

@@ -98,3 +98,12 @@ fn torchcodec_gets_the_version_for_torch() {
     sandbox.extension("torchcodec-0.17.0", "torchcodec/libtorchcodec_core6.so", "13.0", &[]);
     sandbox.doctor(580, 89).is(&["package-conflict"], &["install torch==2.7.1 torchcodec==0.5"]);
 }
+
+#[test]
+fn an_extension_that_is_no_longer_made_gets_its_last_torch_and_the_numpy_for_that() {
+    let sandbox = with_extension("manylinux_2_17");
+    let record = |name| sandbox.path(format!("{SITE}/{name}.dist-info"));
+    std::fs::rename(record("fast_attention-1.0"), record("auto_gptq-0.7.1")).unwrap();
+    sandbox.wheel("numpy-2.4.6", &[], &[]);
+    sandbox.doctor(550, 86).is(&["package-conflict"], &["install torch==2.2.2 numpy<2"]);
+}

@@ -8,6 +8,7 @@ mod conda;
 mod extensions;
 mod inspected;
 mod numpy;
+mod opened;
 mod others;
 mod probe;
 mod recorded;

@@ -1,8 +1,8 @@
 //! A NumPy that is too new for a package.
 
 use crate::others::cupy;
-use crate::support::assert_mentions;
 use crate::support::described::SITE;
+use crate::support::{Sandbox, assert_mentions};
 use crate::wheels::{FOR_12, environment, library};
 
 #[test]
@@ -52,4 +52,26 @@ fn numba_cuda_has_the_numpy_that_it_can_be_imported_with() {
         sandbox.wheel(&format!("numpy-{numpy}"), &[], &[]);
         assert_eq!(sandbox.doctor(550, 86).plan(), plan);
     }
+}
+
+#[test]
+fn a_snapshot_without_numpys_bounds_says_so() {
+    let sandbox = environment();
+    cupy(&sandbox, 12, FOR_12);
+    sandbox.nvidia("nvidia_cuda_nvrtc_cu12-12.6.77", "cuda_nvrtc", "libnvrtc.so.12");
+    sandbox.wheel("numpy-2.4.6", &[], &[]);
+    let metadata = "Requires-Dist: cuda-pathfinder\nRequires-Dist: numpy<2\n";
+    sandbox.write(format!("{SITE}/cupy_cuda12x-14.3.0.dist-info/METADATA"), metadata);
+    let snapshot = sandbox.run("snapshot --driver 550 --gpu 86").succeeds();
+    let replayed = |snapshot: &str| {
+        let file = sandbox.write("machine.json", snapshot);
+        Sandbox::new().json(&format!("doctor --replay {} --driver 550 --gpu 86", file.display()))["findings"]
+            .to_string()
+    };
+    assert_mentions(replayed(&snapshot), &["needs numpy<2"]);
+    assert!(!replayed(&snapshot).contains("not-recorded"));
+    assert_mentions(
+        replayed(&snapshot.replace("requirements of numpy", "another fact")),
+        &["not-recorded", "METADATA"],
+    );
 }

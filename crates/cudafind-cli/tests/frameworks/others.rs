@@ -180,6 +180,7 @@ pub fn cupy(sandbox: &Sandbox, major: u32, cubins: &str) {
         &requirements,
         &[("cupy/cuda/thrust.abi3.so", binary("", "", cubins))],
     );
+    sandbox.wheel("cuda_pathfinder-1.3.4", &[], &[]);
     for header in ["cuda_runtime.h", "cuda_runtime_api.h"] {
         sandbox.write(format!("{SITE}/{RUNTIME_HEADERS}/{header}"), "#define CUDART_VERSION 12060\n");
     }
@@ -307,6 +308,7 @@ fn tensorflow_needs_its_libraries_only_where_there_is_a_gpu() {
 fn numba_finds_an_nvvm_that_has_only_its_bare_name() {
     let sandbox = environment();
     sandbox.wheel("cuda_bindings-12.9.1", &[], &[]);
+    sandbox.wheel("cuda_pathfinder-1.3.4", &[], &[]);
     sandbox.wheel(
         "numba_cuda-0.30.4",
         &["cuda-pathfinder"],

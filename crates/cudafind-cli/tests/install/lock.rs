@@ -131,3 +131,14 @@ fn under_locked_a_missing_component_is_added_to_the_pin() {
     assert!(sandbox.find("cufft --locked").exists());
     assert_mentions(read(&sandbox, "cudafind.lock"), &["with = [\"cufft\"]"]);
 }
+
+#[test]
+fn a_locked_release_that_does_not_suit_is_locked_again_if_the_pin_allows_another() {
+    let sandbox = pinned("cuda = '12'");
+    sandbox.run("lock").succeeds();
+    sandbox.run("install --locked").succeeds();
+    let plan = || sandbox.run("doctor --locked --gpu 120 --json").json()["plan"].to_string();
+    assert_mentions(plan(), &["cudafind lock --cuda '>=12.8,<13'", "cudafind install --locked"]);
+    sandbox.write("cudafind.toml", "cuda = '12.4'");
+    assert_mentions(plan(), &["cudafind pin '>=12.8'"]);
+}

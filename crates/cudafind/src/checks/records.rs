@@ -3,7 +3,7 @@
 use super::Problem;
 use crate::catalog::Query;
 use crate::evidence::distributions::{Distribution, Requirement};
-use crate::evidence::records::{self, Package, WheelFiles};
+use crate::evidence::records::{self, CondaRecord, Package, WheelFiles};
 use crate::finding::{Code, Finding, Severity};
 use crate::host::{Bytes, Defect, Node, Probe};
 use crate::programs::packages::Environment;
@@ -198,7 +198,7 @@ impl RecordProblem<'_> {
         match self.owner {
             Owner::Site(_) => package.full_name(),
             Owner::Conda(_) => {
-                file_name(&package.record).rsplitn(3, '-').last().unwrap_or_default().to_owned()
+                CondaRecord::parse(&file_name(&package.record)).map_or("", |record| record.name).to_owned()
             }
         }
     }

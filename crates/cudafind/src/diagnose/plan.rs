@@ -1,6 +1,6 @@
 //! The steps of several cures as one list, each once and in an order that works.
 
-use crate::catalog::{NEWEST_MAJOR, known};
+use crate::catalog::known;
 use crate::evidence::distributions;
 use crate::{Fix, Machine, Manager, Shell, Spec, Step};
 use std::ffi::OsString;
@@ -56,7 +56,7 @@ impl Planned {
             Step::RemovePackages { .. } | Step::RemoveRecord { .. } => StepKind::RemovePackages,
             Step::InstallPackages { .. } | Step::InstallFromIndex { .. } => StepKind::InstallPackages,
             Step::InstallToolkit { .. } => StepKind::InstallToolkit,
-            Step::Run { .. } => StepKind::Command,
+            Step::Run { .. } | Step::RestorePackages { .. } | Step::DeclareDriver { .. } => StepKind::Command,
             Step::Set { .. } | Step::Unset { .. } | Step::Prepend { .. } | Step::AppendFlag { .. } => {
                 StepKind::Variable
             }
@@ -201,7 +201,9 @@ fn is_automatic(machine: &Machine, step: &Step) -> bool {
         Step::InstallToolkit { .. } => true,
         Step::InstallPackages { manager, .. }
         | Step::InstallFromIndex { manager, .. }
-        | Step::RemovePackages { manager, .. } => managers().any(|judged| judged == *manager),
+        | Step::RemovePackages { manager, .. }
+        | Step::RestorePackages { manager }
+        | Step::DeclareDriver { manager, .. } => managers().any(|judged| judged == *manager),
         Step::RemoveRecord { record } => {
             let site = python
                 .sites
@@ -212,10 +214,6 @@ fn is_automatic(machine: &Machine, step: &Step) -> bool {
                     record.parent().is_some_and(|dir| survey.host.same_file(dir, &prefix.join("conda-meta")))
                 })
         }
-        Step::Run { .. } => managers().any(|manager| {
-            let declarations = (11..=NEWEST_MAJOR).filter_map(|major| manager.declare_driver(major));
-            manager.restore().into_iter().chain(declarations).any(|own| own == *step)
-        }),
         _ => false,
     }
 }

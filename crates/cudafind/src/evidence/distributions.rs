@@ -52,9 +52,17 @@ impl Distribution {
         format!("{}=={}", self.name, self.version.clone().without_local())
     }
 
-    /// What it requires of NVIDIA's packages, of frameworks and of NumPy, on `target`.
+    /// What it requires of NVIDIA's packages and of frameworks, on `target`.
     pub fn requirements(&self, host: &Host, target: Target) -> Arc<Vec<Requirement>> {
-        let probe = Requirements { target, python: python_of(self.site()) };
+        self.requirements_of(Subject::Cuda, host, target)
+    }
+
+    pub fn numpy_requirements(&self, host: &Host, target: Target) -> Arc<Vec<Requirement>> {
+        self.requirements_of(Subject::Numpy, host, target)
+    }
+
+    fn requirements_of(&self, subject: Subject, host: &Host, target: Target) -> Arc<Vec<Requirement>> {
+        let probe = Requirements { subject, target, python: python_of(self.site()) };
         host.probe(&self.record.join("METADATA"), probe).unwrap_or_default()
     }
 
@@ -170,7 +178,25 @@ impl fmt::Display for Requirement {
     }
 }
 
+/// Parsing a requirement is slow, and most are about other things.
+#[derive(Clone, Copy)]
+enum Subject {
+    Cuda,
+    Numpy,
+}
+
+impl Subject {
+    fn is_that_of(self, requirement: &str) -> bool {
+        let name = Manager::package_name(requirement);
+        match self {
+            Self::Cuda => is_nvidia(&name) || frameworks::is_part_of_one(&name),
+            Self::Numpy => name == frameworks::numpy::NUMPY,
+        }
+    }
+}
+
 struct Requirements {
+    subject: Subject,
     target: Target,
     python: Option<crate::Version>,
 }
@@ -204,7 +230,10 @@ impl Probe for Requirements {
     type Fact = Vec<Requirement>;
 
     fn key(&self) -> String {
-        format!("requirements on {}", self.target)
+        match self.subject {
+            Subject::Cuda => format!("requirements on {}", self.target),
+            Subject::Numpy => format!("requirements of numpy on {}", self.target),
+        }
     }
 
     fn read(&self, file: Bytes) -> Result<Self::Fact, Defect> {
@@ -217,7 +246,7 @@ impl Probe for Requirements {
         // Parsing a marker is slow, and NVIDIA's metapackage repeats a long one.
         let mut markers = HashMap::new();
         let mut requirements = Vec::new();
-        for line in values("Requires-Dist:").filter(|line| concerns_cuda(line)) {
+        for line in values("Requires-Dist:").filter(|line| self.subject.is_that_of(line)) {
             let Some(requirement) = Requirement::parse(line) else { continue };
             let Some((_, marker)) = line.split_once(';') else {
                 requirements.push(requirement);
@@ -247,12 +276,6 @@ fn parts_marked(written: &str, environment: &MarkerEnvironment, extras: &[ExtraN
     let holds =
         |extra: &&ExtraName| named.contains(extra) && marker.evaluate(environment, &[(*extra).clone()]);
     extras.iter().filter(holds).map(|extra| Some(extra.to_string())).collect()
-}
-
-/// Parsing a requirement is slow, and most are about other things.
-fn concerns_cuda(requirement: &str) -> bool {
-    let name = Manager::package_name(requirement);
-    is_nvidia(&name) || frameworks::is_part_of_one(&name) || name == frameworks::numpy::NUMPY
 }
 
 /// What comes before the description, which can be a whole manual.

@@ -67,12 +67,27 @@ pub fn wheels(host: &Host, site: &Path) -> Vec<Package> {
     host.children(site, &DIST_INFOS).iter().filter_map(package).collect()
 }
 
+/// What the name of a file in `conda-meta` says.
+pub struct CondaRecord<'a> {
+    pub name: &'a str,
+    pub version: &'a str,
+    #[cfg_attr(not(feature = "diagnose"), expect(dead_code, reason = "only verdicts depend on it"))]
+    pub build: &'a str,
+}
+
+impl<'a> CondaRecord<'a> {
+    /// From `NAME-VERSION-BUILD.json`.
+    pub fn parse(file: &'a str) -> Option<Self> {
+        let mut parts = file.strip_suffix(".json")?.rsplitn(3, '-');
+        Some(Self { build: parts.next()?, version: parts.next()?, name: parts.next()? })
+    }
+}
+
 pub fn conda_packages(host: &Host, prefix: &Path) -> Vec<Package> {
     let package = |record: &PathBuf| {
         let name = file_name(record);
-        let mut parts = name.rsplitn(3, '-').skip(1);
-        let version = parts.next()?;
-        Package::parse(parts.next()?, version, record)
+        let CondaRecord { name, version, .. } = CondaRecord::parse(&name)?;
+        Package::parse(name, version, record)
     };
     host.children(&prefix.join("conda-meta"), &CONDA_RECORDS).iter().filter_map(package).collect()
 }

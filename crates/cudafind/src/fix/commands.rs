@@ -14,6 +14,8 @@ impl Step {
                 manager.install_from(index, requirements)
             }
             Self::RemovePackages { manager, names } => manager.remove(names),
+            Self::RestorePackages { manager } => Vec::from_iter(manager.restore()),
+            Self::DeclareDriver { manager, major } => Vec::from_iter(manager.declare_driver(*major)),
             Self::RemoveRecord { record } => vec![vec!["rm".into(), "-r".into(), record.into()]],
             Self::Run { words, as_root } => {
                 vec![as_root.then(|| "sudo".into()).into_iter().chain(words.iter().cloned()).collect()]

@@ -1,6 +1,5 @@
 //! The package managers, and the commands with which each installs and removes.
 
-use super::Step;
 use std::ffi::OsString;
 use std::path::PathBuf;
 
@@ -181,30 +180,20 @@ impl Manager {
         from_project.into_iter().chain(from_environment).collect()
     }
 
-    /// For a project, the step that installs what its lock has and the environment lacks. It removes nothing.
-    pub(crate) fn restore(&self) -> Option<Step> {
-        Some(Step::run(match self {
-            Self::UvProject { dir, .. } => words!["uv", "sync", "--inexact", "--project", dir],
-            Self::Poetry { dir, .. } => words!["poetry", "--directory", dir, "install"],
-            _ => return None,
-        }))
+    /// For a project, the command that installs what its lock has and the environment lacks. It removes nothing.
+    pub(super) fn restore(&self) -> Option<Words> {
+        match self {
+            Self::UvProject { dir, .. } => Some(words!["uv", "sync", "--inexact", "--project", dir]),
+            Self::Poetry { dir, .. } => Some(words!["poetry", "--directory", dir, "install"]),
+            _ => None,
+        }
     }
 
     /// pixi solves for the driver that its manifest declares, and takes builds for the CPU if that declares none.
-    #[cfg(feature = "diagnose")]
-    pub(crate) fn declare_driver(&self, major: u32) -> Option<Step> {
+    pub(super) fn declare_driver(&self, major: u32) -> Option<Words> {
         let Self::Pixi { dir, .. } = self else { return None };
         let cuda = major.to_string();
-        Some(Step::run(words![
-            "pixi",
-            "workspace",
-            "system-requirements",
-            "add",
-            "cuda",
-            cuda,
-            "--manifest-path",
-            dir
-        ]))
+        Some(words!["pixi", "workspace", "system-requirements", "add", "cuda", cuda, "--manifest-path", dir])
     }
 
     /// The words to add to each of its commands, so that it asks no questions.

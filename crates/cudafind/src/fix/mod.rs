@@ -49,6 +49,10 @@ pub enum Step {
     InstallFromIndex { manager: Manager, requirements: Vec<String>, index: String },
     /// Removes packages by name.
     RemovePackages { manager: Manager, names: Vec<String> },
+    /// Installs what the lock of `manager`'s project has and its environment lacks. It removes nothing.
+    RestorePackages { manager: Manager },
+    /// Tells `manager`'s project which CUDA major the driver runs, so that its solver takes builds for that.
+    DeclareDriver { manager: Manager, major: u32 },
     /// Deletes a package manager's record of a package, which it cannot do by itself. The package's files stay.
     RemoveRecord { record: PathBuf },
     /// Runs any other program, as the administrator if `as_root`.

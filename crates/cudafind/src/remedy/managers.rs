@@ -1,13 +1,13 @@
 //! Which tool manages an environment. A package that another tool puts there may be undone by the right one.
 
+use super::manifests::Declared;
 use crate::Manager;
 use crate::evidence::records;
 use crate::evidence::settings::Setting;
-use crate::host::{Bytes, Defect, Host, Probe};
+use crate::host::Host;
 use crate::sources::survey::Survey;
 use crate::text::file_name;
 use std::path::{Path, PathBuf};
-use toml::de::{DeTable, DeValue};
 
 /// The directory of a virtual environment that a fix makes.
 const PLANNED: &str = ".venv";
@@ -15,17 +15,25 @@ const PLANNED: &str = ".venv";
 /// The tool that manages the wheels in this directory.
 pub fn of_site(survey: &Survey, site: &Path) -> Manager {
     let host = &survey.host;
-    let is_environment = |dir: &&Path| {
-        let is_planned = || dir.ends_with(PLANNED) && !host.is_present(dir);
-        host.is_file(&dir.join("pyvenv.cfg")) || host.is_dir(&dir.join("conda-meta")) || is_planned()
-    };
-    if !site.ends_with("site-packages") && !site.ends_with("dist-packages") {
+    if !is_site_packages(site) {
         return of_target(host, site);
     }
-    match site.ancestors().take(4).find(is_environment) {
+    match environment_of(host, site) {
         Some(prefix) => pixi(host, prefix, true).unwrap_or_else(|| of_environment(survey, prefix, site)),
         None => of_system(host, site),
     }
+}
+
+fn is_site_packages(dir: &Path) -> bool {
+    dir.ends_with("site-packages") || dir.ends_with("dist-packages")
+}
+
+/// The virtual or conda environment that has `site`.
+fn environment_of<'a>(host: &Host, site: &'a Path) -> Option<&'a Path> {
+    site.ancestors().take(4).find(|dir| {
+        let is_planned = || dir.ends_with(PLANNED) && !host.is_present(dir);
+        host.is_file(&dir.join("pyvenv.cfg")) || host.is_dir(&dir.join("conda-meta")) || is_planned()
+    })
 }
 
 /// The tool that manages the conda packages of this environment.
@@ -74,7 +82,7 @@ fn of_environment(survey: &Survey, prefix: &Path, site: &Path) -> Manager {
     let locked_by = |lock: &str, is_kept_apart: bool| {
         let beside = prefix.parent().filter(|_| prefix.ends_with(".venv"));
         let dir = beside.or(current.filter(|_| is_kept_apart)).filter(|dir| host.is_file(&dir.join(lock)))?;
-        let declared = host.probe(&dir.join("pyproject.toml"), Dependencies).ok()?;
+        let declared = host.probe(&dir.join("pyproject.toml"), Declared::Wheels).ok()?;
         Some((dir.to_owned(), (*declared).clone()?))
     };
     let is_by_uv = host.probe(&settings, Setting("uv")).is_ok_and(|version| version.is_some());
@@ -109,14 +117,16 @@ fn of_target(host: &Host, dir: &Path) -> Manager {
 /// For `PREFIX/lib/python3.12/site-packages`, where the prefix may be the user's `~/.local`.
 fn of_system(host: &Host, site: &Path) -> Manager {
     let (python, has_guard) = system_python(host, site);
-    // Only someone who has overridden the guard before has wheels there.
-    let is_guarded = has_guard && !records::wheels(host, site).is_empty();
-    let python = python.map_or_else(|| usual_python(host), |python| shortest(host, python));
-    Manager::SystemPip { python, is_guarded }
+    Manager::SystemPip { python, is_guarded: has_guard && has_overridden_guard(host, site) }
+}
+
+/// Only someone who has done so before has wheels there.
+fn has_overridden_guard(host: &Host, site: &Path) -> bool {
+    !records::wheels(host, site).is_empty()
 }
 
 /// The interpreter of `site`, and whether its distribution tells pip to keep out.
-fn system_python(host: &Host, site: &Path) -> (Option<PathBuf>, bool) {
+fn system_python(host: &Host, site: &Path) -> (PathBuf, bool) {
     let name = site.parent().map(file_name).unwrap_or_default();
     let beside = site.ancestors().nth(3).map(|prefix| prefix.join("bin").join(&*name));
     let python = beside
@@ -125,6 +135,7 @@ fn system_python(host: &Host, site: &Path) -> (Option<PathBuf>, bool) {
     let guard = python.as_ref().and_then(|python| {
         Some(python.ancestors().nth(2)?.join("lib").join(&*name).join("EXTERNALLY-MANAGED"))
     });
+    let python = python.map_or_else(|| usual_python(host), |python| shortest(host, python));
     (python, guard.is_some_and(|guard| host.is_file(&guard)))
 }
 
@@ -132,32 +143,9 @@ fn system_python(host: &Host, site: &Path) -> (Option<PathBuf>, bool) {
 #[cfg(feature = "diagnose")]
 pub fn environment_instead_of(survey: &Survey, site: &Path) -> Option<(crate::Step, PathBuf)> {
     let host = &survey.host;
-    let Manager::SystemPip { python, is_guarded: false } = of_site(survey, site) else { return None };
-    let prefix = host.current_dir().filter(|_| system_python(host, site).1)?.join(PLANNED);
+    (is_site_packages(site) && environment_of(host, site).is_none()).then_some(())?;
+    let (python, has_guard) = system_python(host, site);
+    let prefix = host.current_dir().filter(|_| has_guard && !has_overridden_guard(host, site))?.join(PLANNED);
     let new_site = prefix.join("lib").join(site.parent()?.file_name()?).join("site-packages");
     Some((crate::Step::run([python, "-m".into(), "venv".into(), prefix]), new_site))
-}
-
-/// The names of the packages that a `pyproject.toml` asks for. `None` if it describes no package to add to.
-struct Dependencies;
-
-impl Probe for Dependencies {
-    type Fact = Option<Vec<String>>;
-
-    fn key(&self) -> String {
-        "dependencies".to_owned()
-    }
-
-    fn read(&self, file: Bytes) -> Result<Self::Fact, Defect> {
-        let text = file.text(1 << 20);
-        let top = DeValue::Table(DeTable::parse(&text).map_err(|_| Defect::Malformed)?.into_inner());
-        let under = |keys: &[&str]| keys.iter().try_fold(&top, |value, key| Some(value.get(*key)?.get_ref()));
-        let listed = under(&["project", "dependencies"]).and_then(DeValue::as_array).into_iter().flatten();
-        let keyed =
-            under(&["tool", "poetry", "dependencies"]).and_then(DeValue::as_table).into_iter().flatten();
-        let requirements =
-            listed.filter_map(|item| item.get_ref().as_str()).chain(keyed.map(|(name, _)| &**name.get_ref()));
-        let is_package = under(&["project"]).or(under(&["tool", "poetry"])).is_some();
-        Ok(is_package.then(|| requirements.map(Manager::package_name).collect()))
-    }
 }

@@ -4,7 +4,9 @@
 
 mod build;
 mod components;
+mod conda;
 pub mod managers;
+mod manifests;
 pub mod packages;
 mod project;
 mod store;

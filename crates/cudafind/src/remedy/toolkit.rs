@@ -2,8 +2,8 @@
 //!
 //! The releases that they ask for suit the driver, the GPUs and the frameworks all at once, so no fix undoes another.
 
-use super::{Curable, managers, packages};
-use crate::catalog::installable::{self, CONDA_RELEASE, OLDEST_INSTALLABLE};
+use super::{Curable, conda, managers, packages};
+use crate::catalog::installable::{self, OLDEST_INSTALLABLE};
 use crate::catalog::{NEWEST_MAJOR, known, releases};
 use crate::checks::selection::SelectionProblem;
 use crate::checks::suitability::{Misfit, Unsuitable};
@@ -65,12 +65,15 @@ impl Curable for Unsuitable<'_> {
 fn in_conda(set: &Set, suitable: &[Release]) -> Option<Fix> {
     let (install, release) = (&set.anchor.install, suitable.last()?);
     let is_for_running = install.layout() == Layout::Conda && !install.has(known::NVCC);
-    let step = || Step::InstallPackages {
-        manager: managers::of_conda(&set.survey.host, install.root()),
-        requirements: vec![format!("{CONDA_RELEASE}={release}")],
+    (is_for_running && pinned(&set.survey).is_none()).then_some(())?;
+    let (host, prefix) = (&set.survey.host, install.root());
+    let moved = conda::to_cuda(host, prefix, release.major, &release.to_string(), &|_| false);
+    let manager = managers::of_conda(host, prefix);
+    Some(Fix::from_iter(moved.first).then(Step::InstallPackages {
+        manager,
+        requirements: moved.specs,
         again: false,
-    };
-    (is_for_running && pinned(&set.survey).is_none()).then(|| step().into())
+    }))
 }
 
 /// The releases that the driver runs and that can target `gpus`, oldest first. Of those, the ones that the project's
@@ -116,11 +119,20 @@ pub fn use_one_of(survey: &Survey, suitable: &[Release]) -> Fix {
     let is_outside_pin = pinned(survey).is_some_and(|pin| !suitable.iter().any(|it| pin.allows(*it)));
     match (range(suitable), suitable.last()) {
         // The pin and the lock are the whole team's, so no plan goes around them.
-        (Some(spec), _) if is_outside_pin || survey.options.lock.is_some() => Step::advice(format!(
+        (Some(spec), _) if is_outside_pin => Step::advice(format!(
             "build on a machine that suits the project's pin, or change that with `cudafind pin {}`",
             pasteable(spec.to_string())
         ))
         .into(),
+        (Some(spec), Some(newest)) if survey.options.lock.is_some() => match *newest >= OLDEST_INSTALLABLE {
+            true => Fix::from(Step::run(["cudafind", "lock", "--cuda", &spec.to_string()]))
+                .then(Step::run(["cudafind", "install", "--locked"]))
+                .remark("the lock is the whole team's, so commit it"),
+            false => {
+                Step::advice(format!("build without --locked, with CUDA {spec}, which cannot be locked"))
+                    .into()
+            }
+        },
         (Some(spec), Some(newest)) if *newest >= OLDEST_INSTALLABLE || is_installed() => {
             Step::use_release(spec).into()
         }

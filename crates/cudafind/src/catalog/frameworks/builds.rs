@@ -169,6 +169,10 @@ pub static EXTENSIONS: &[(&str, &[(u32, &str)])] = &[
     ("fbgemm-gpu", &[(5, "==1.0.*"), (6, "==1.1.*"), (7, "==1.2.*"), (8, "==1.3.*"), (9, "==1.4.*"), (10, "==1.5.*"), (11, ">=1.6")]),
 ];
 
+/// Extensions that are no longer made, with their last versions and the minor of PyTorch 2 that those are built for.
+pub const DISCONTINUED: [(&str, &str, u32); 2] =
+    [("auto-gptq", ">=0.7", 2), ("autoawq-kernels", ">=0.0.9", 5)];
+
 /// The extensions that, from this version on, leave their kernels out beside another PyTorch and work without them.
 pub const SKIP_THEIR_KERNELS: [(&str, &[u64]); 1] = [("torchao", &[0, 14])];
 

@@ -15,6 +15,17 @@ pub(super) const FOR_EACH_MAJOR: Words = Words(
 /// The projects that keep one name, and the versions that were the last for CUDA 12.
 pub(super) const LAST_FOR_12: [(&str, &str); 1] = [("warp-lang", "<1.18")];
 
+/// The builds that open libraries by names without a version, which they put together as they run.
+pub(super) const OPEN_BARE_NAMES: [(&str, &str); 1] = [("paddlepaddle-gpu", "cudnn cublas")];
+
+/// The libraries that `package` opens in that way, unless it requires NVIDIA's wheels. It also tries `/usr/local/cuda`.
+pub fn opens_bare(package: &str) -> Words {
+    Words(OPEN_BARE_NAMES.iter().find(|(name, _)| *name == package).map_or("", |(_, stems)| stems))
+}
+
+/// conda has a build of this for CUDA, which only shares memory with other packages. It is in most environments.
+pub const ALWAYS_FOR_CPU: &str = "pyarrow";
+
 /// What a package's name says of its build.
 pub struct Variant {
     /// The name without the words that say so.
@@ -46,6 +57,11 @@ impl Variant {
     pub fn is_for_each_major(&self) -> bool {
         FOR_EACH_MAJOR.iter().any(|project| project == self.project)
     }
+}
+
+/// The Python package that a conda package such as `py-xgboost` or `libxgboost` is a part of.
+pub fn project_of_conda(name: &str) -> &str {
+    ["py-", "python-", "lib"].iter().find_map(|start| name.strip_prefix(start)).unwrap_or(name)
 }
 
 /// The wheel whose libraries these bindings load, though they do not require it. It has their version.

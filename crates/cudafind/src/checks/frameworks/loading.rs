@@ -8,7 +8,7 @@ use crate::checks::libraries::{LibraryFault, LibraryProblem, Verdicts, Wanted};
 use crate::evidence::examine;
 use crate::evidence::records::is_nvidia;
 use crate::programs::names::cuda_library;
-use crate::programs::packages::{Package, is_renamed_cudnn};
+use crate::programs::packages::Package;
 use crate::programs::process::{Binding, Edge, Process};
 use crate::programs::wheels::Preloads;
 use crate::text::file_name;
@@ -36,26 +36,21 @@ impl<'a> Judge<'a, '_> {
             };
         }
         let (process, wheels) = (self.loads.package(package), self.wheels_for(package));
-        let mut verdicts = Verdicts::new(&self.loads.linker, None);
-        verdicts.vouched_for = self.as_required(package);
+        let mut verdicts = self.verdicts_for(package);
         verdicts.judge(&process, &wheels, false);
         if verdicts.driver.iter().any(|problem| problem.describe().severity == Severity::Error) {
             return elsewhere("it cannot use the driver that the loader takes".to_owned());
         }
         if let Some(old) = self.old_cudnn(package, &process, &verdicts, &wheels) {
             return match &old {
-                Fault::OldCudnn { contest, .. }
-                    if self.loads.wheels.contains(&contest.taken)
-                        && self.is_damaged_in_a_wheel(&file_name(&contest.taken)) =>
-                {
+                Fault::OldCudnn { contest, .. } if self.is_overwritten(&contest.taken) => {
                     elsewhere("its cuDNN was overwritten".to_owned())
                 }
                 _ => Some(Obstacle::Own(Severity::Error, old)),
             };
         }
         let is_fatal = |problem: &LibraryProblem| {
-            let is_meant =
-                matches!(&problem.fault, LibraryFault::Split { sibling, .. } if is_renamed_cudnn(sibling));
+            let is_meant = matches!(&problem.fault, LibraryFault::Split { sibling, .. } if self.loads.own_cudnn(&process).has(sibling));
             problem.severity == Severity::Error && !problem.fault.is_absence() && !is_meant
         };
         let LibraryProblem { name, piece, fault, severity, importers, .. } =
@@ -76,10 +71,22 @@ impl<'a> Judge<'a, '_> {
 
     /// An old cuDNN that would stop it next, once it has the libraries that it lacks.
     pub(super) fn cudnn_behind_absence(&self, package: &Package) -> Option<Fault<'a>> {
+        let process = self.loads.package(package);
+        cudnn_of(&process)?;
+        let old = self.old_cudnn(package, &process, &self.verdicts_for(package), &self.wheels_for(package));
+        old.filter(
+            |old| !matches!(old, Fault::OldCudnn { contest, .. } if self.is_overwritten(&contest.taken)),
+        )
+    }
+
+    fn is_overwritten(&self, library: &PathBuf) -> bool {
+        self.loads.wheels.contains(library) && self.is_damaged_in_a_wheel(&file_name(library))
+    }
+
+    fn verdicts_for(&self, package: &Package) -> Verdicts<'_> {
         let mut verdicts = Verdicts::new(&self.loads.linker, None);
         verdicts.vouched_for = self.as_required(package);
-        let old = self.old_cudnn(package, &self.loads.package(package), &verdicts, &self.wheels_for(package));
-        old.filter(|old| !matches!(old, Fault::OldCudnn { contest, .. } if self.is_damaged_in_a_wheel(&file_name(&contest.taken))))
+        verdicts
     }
 
     fn wheels_for(&self, package: &Package) -> Preloads {
@@ -99,11 +106,8 @@ impl<'a> Judge<'a, '_> {
         let is_of_other_major = |copy: &PathBuf| {
             self.loads.wheels.contains(copy) && !self.loads.wheels_for(package).contains(copy)
         };
-        let out_of_reach = self.loads.parts_out_of_reach(&process);
-        let is_unfound = |edge: &Edge| {
-            edge.taken.is_none()
-                || out_of_reach.contains(&edge.name) && is_renamed_cudnn(&process.objects[edge.importer].path)
-        };
+        let own_cudnn = self.loads.own_cudnn(&process);
+        let is_unfound = |edge: &Edge| edge.taken.is_none() || own_cudnn.misses(edge);
         for edge in process.edges.iter().filter(|edge| is_unfound(edge) && seen.insert(&edge.name)) {
             let Some(wanted) =
                 Wanted::plainly(&edge.name, &wheels).filter(|wanted| wanted.piece.family.tie != Tie::Driver)
@@ -183,9 +187,7 @@ impl<'a> Judge<'a, '_> {
         wheels: &Preloads,
     ) -> Option<Fault<'a>> {
         let survey = self.environment.survey;
-        let is_cudnn =
-            |edge: &&Edge| cuda_library(&edge.name).is_some_and(|library| library.piece == known::CUDNN);
-        let edge = process.edges.iter().find(is_cudnn)?;
+        let edge = cudnn_of(process)?;
         let taken = edge.taken.as_ref()?;
         if survey.host.real(&taken.0).is_ok_and(|real| verdicts.vouched_for.contains(&real)) {
             return None;
@@ -218,4 +220,11 @@ impl<'a> Judge<'a, '_> {
             &wheels.find(|wheel| self.environment.files(wheel).iter().any(has_it))?.version.to_string(),
         )
     }
+}
+
+/// The need of cuDNN, if it is met.
+fn cudnn_of(process: &Process) -> Option<&Edge> {
+    let is_cudnn =
+        |edge: &&Edge| cuda_library(&edge.name).is_some_and(|library| library.piece == known::CUDNN);
+    process.edges.iter().find(is_cudnn).filter(|edge| edge.taken.is_some())
 }

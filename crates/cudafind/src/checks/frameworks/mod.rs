@@ -8,11 +8,12 @@ mod compilers;
 mod loading;
 mod numpy;
 mod problem;
+mod requirements;
 
 pub use problem::{Fault, Misfit, PackageProblem, Unfound};
 
 use super::gpu_code::{self, CodeFault};
-use crate::catalog::frameworks::{Framework, NUMBA, ReleaseIn, TORCH, Usage};
+use crate::catalog::frameworks::{Framework, NumpyUse, ReleaseIn, Usage};
 use crate::catalog::releases;
 use crate::evidence::distributions::Distribution;
 use crate::programs::packages::{Cuda, Environment, Loads, Package, State, kernels};
@@ -101,17 +102,7 @@ pub fn judge<'a>(
                     | (Fault::Code(_) | Fault::OtherTorch { .. }, Severity::Note) => Verdict::Unknown,
                     _ => Verdict::Fails,
                 };
-                let is_seldom_used = match usage(package) {
-                    // Whoever put NVVM beside Numba, and nothing else that uses CUDA, means to use it.
-                    Usage::Seldom if package.is(&NUMBA) => {
-                        environment.packages.len() > 1 || !environment.has_own_nvvm()
-                    }
-                    // PyTorch's compiler uses the Triton that it pins, whether or not the program does.
-                    Usage::Seldom => !matches!(fault, Fault::NotPinned(..)),
-                    // An earlier version of another package may have left it behind.
-                    Usage::ForOthers => environment.packages.len() > 1,
-                    Usage::ForGpu | Usage::OftenOnCpu => false,
-                };
+                let is_seldom_used = judge.is_seldom_used(package, &fault);
                 if matches!(fault, Fault::Libraries(_)) && severity == Severity::Error {
                     problems.extend(judge.cudnn_behind_absence(package).map(|old| problem(severity, old)));
                 }
@@ -123,12 +114,23 @@ pub fn judge<'a>(
             Some(Obstacle::Other(verdict, reason)) => (verdict, reason),
             None => judge.without_obstacle(package),
         };
+        // Its code may never import what it lacks.
+        if let Some(fault) = judge.absent_requirements(package) {
+            let severity =
+                if judge.is_seldom_used(package, &fault) { Severity::Note } else { Severity::Warning };
+            let problem = problem(severity, fault);
+            if verdict == Verdict::Ok {
+                (verdict, reason) = (Verdict::Unknown, format!("it {}", problem.predicate()));
+            }
+            problems.push(problem);
+        }
         // It outlasts most cures of the obstacle, so it is a problem beside that.
         if let Some(fault) = judge.numpy(package) {
             let severity = match usage(package) {
                 Usage::Seldom => Severity::Note,
-                // PyTorch loads, and only cannot exchange arrays with NumPy.
-                _ if package.is(&TORCH) => Severity::Warning,
+                _ if package.framework.is_some_and(|row| row.numpy == NumpyUse::Optional) => {
+                    Severity::Warning
+                }
                 _ => Severity::Error,
             };
             let problem = problem(severity, fault);
@@ -166,6 +168,20 @@ fn usage(package: &Package) -> Usage {
 impl<'a> Judge<'a, '_> {
     fn has_gpu(&self) -> bool {
         !self.gpus.is_empty() || self.environment.survey.driver().is_some()
+    }
+
+    /// Whether programs are unlikely to meet `fault`.
+    fn is_seldom_used(&self, package: &Package, fault: &Fault) -> bool {
+        let is_alone = self.environment.packages.len() == 1;
+        match usage(package) {
+            // PyTorch's compiler uses the Triton that it pins, whether or not the program does.
+            Usage::Seldom if matches!(fault, Fault::NotPinned(..)) => false,
+            // Whoever put NVVM beside it, and nothing else that uses CUDA, means to use it.
+            Usage::Seldom => !(is_alone && self.environment.uses_own_nvvm(package)),
+            // An earlier version of another package may have left it behind.
+            Usage::ForOthers => !is_alone,
+            Usage::ForGpu | Usage::OftenOnCpu => false,
+        }
     }
 
     fn obstacle(&self, package: &Package) -> Option<Obstacle<'a>> {

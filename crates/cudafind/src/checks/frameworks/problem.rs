@@ -33,6 +33,8 @@ pub enum Fault<'a> {
         wanted: Requirement,
         installed: Option<Distribution>,
     },
+    /// It always requires these, which are not installed.
+    Lacks(Vec<Requirement>),
     /// These parts of a plug-in for another CUDA major are installed too.
     OtherPlugins(Vec<Distribution>),
     /// It needs this wheel of NVIDIA's, which has the same files as the one that this PyTorch needs for another major.
@@ -153,6 +155,14 @@ impl PackageProblem<'_> {
                     }
                 }
             }
+            Fault::Lacks(needs) => {
+                let names: Vec<_> = needs.iter().map(|need| need.name.as_str()).collect();
+                format!(
+                    "requires {}, which {} not installed",
+                    names.join(" and "),
+                    if names.len() == 1 { "is" } else { "are" }
+                )
+            }
             Fault::OtherPlugins(_) => "has plug-ins for two CUDA majors, which both claim the GPU".to_owned(),
             Fault::SharesWheel(wheel, torch) => {
                 format!(
@@ -205,6 +215,7 @@ impl PackageProblem<'_> {
             Fault::Damaged(..) => Code::PackageDamaged,
             Fault::Rivals { .. }
             | Fault::PartsApart { .. }
+            | Fault::Lacks(_)
             | Fault::OtherPlugins(_)
             | Fault::SharesWheel(..)
             | Fault::NotPinned(..)
@@ -258,6 +269,7 @@ impl Problem for PackageProblem<'_> {
             }
             Fault::WithoutCuda
             | Fault::OtherTorch { .. }
+            | Fault::Lacks(_)
             | Fault::NotPinned(..)
             | Fault::NewNumpy { .. }
             | Fault::Overridden(_)

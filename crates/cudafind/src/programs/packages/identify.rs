@@ -207,17 +207,32 @@ impl Environment<'_> {
     }
 
     fn cuda_of_nvvm(&self) -> Option<Cuda> {
+        self.nvvm()?.1.map(Cuda::from)
+    }
+
+    /// Whether `package` writes PTX with an NVVM that its conda environment has for that.
+    pub fn uses_own_nvvm(&self, package: &Package) -> bool {
+        let is_own =
+            |prefix: &PathBuf| self.nvvm().is_some_and(|(file, _)| file.starts_with(prefix.join("nvvm")));
+        package.framework.is_some_and(|row| matches!(row.release, ReleaseIn::Nvvm))
+            && self.conda().is_some_and(is_own)
+    }
+
+    /// The NVVM that Numba takes, and its release.
+    fn nvvm(&self) -> Option<(PathBuf, Option<Release>)> {
         let host = self.host();
         let roots = [
             self.conda().cloned(),
             host.actual_var("CUDA_HOME").and_then(|root| host.locate(root)),
             Some(host.system_path("/usr/local/cuda")),
         ];
-        let places =
+        let mut places =
             roots.into_iter().flatten().flat_map(|root| ["nvvm/lib64", "lib"].map(|dir| root.join(dir)));
-        let mut copies = places
-            .filter_map(|dir| host.probe(&dir.join("libnvvm.so.4"), Identify(Stamp::ReleaseString)).ok());
-        copies.next().and_then(|nvvm| nvvm.version.as_ref()?.as_release()).map(Cuda::from)
+        places.find_map(|dir| {
+            let file = dir.join("libnvvm.so.4");
+            let nvvm = host.probe(&file, Identify(Stamp::ReleaseString)).ok()?;
+            Some((file, nvvm.version.as_ref().and_then(Version::as_release)))
+        })
     }
 
     /// Leaves `package` with the one library that it would load.

@@ -2,13 +2,13 @@
 
 use super::{Environment, Package, torch_symbols};
 use crate::Version;
+use crate::catalog::frameworks::variants::opens_bare;
 use crate::catalog::frameworks::{PATHFINDER, TORCH, Torch, Wheels};
-use crate::catalog::{LIBRARIES, Naming, Numbering, Piece, Stamp, Words, known};
+use crate::catalog::{LIBRARIES, Piece, Stamp, Words, known};
 use crate::evidence::binary::Identify;
 use crate::layouts::wheels::FIRST_MERGED;
 use crate::memo::Memo;
 use crate::programs::names::cuda_library;
-use crate::programs::opened::DRIVER;
 use crate::programs::process::{Binding, Linker, Process, Scope};
 use crate::programs::wheels::{Preloads, libraries_in};
 use crate::text::file_name;
@@ -98,17 +98,8 @@ impl<'a> Loads<'a> {
     }
 
     /// conda's Python has the environment's libraries in its RPATH.
-    fn python(&self) -> Process {
+    pub(super) fn python(&self) -> Process {
         Process::of_program(self.environment.conda().iter().map(|prefix| prefix.join("lib")).collect())
-    }
-
-    /// The parts of cuDNN that a package's own copy of its front does not find. PyTorch loads them only once it uses them.
-    pub fn parts_out_of_reach(&self, process: &Process) -> Vec<String> {
-        let mut alone = self.python();
-        for front in process.objects.iter().filter(|object| is_renamed_cudnn(&object.path)) {
-            self.linker.load_into(&mut alone, &front.path, &[], &Preloads::default());
-        }
-        alone.edges.into_iter().filter(|edge| edge.taken.is_none()).map(|edge| edge.name).collect()
     }
 
     /// The libraries of the wheels for its CUDA major. Some, such as cuSPARSE, have one name in two majors.
@@ -146,6 +137,10 @@ impl<'a> Loads<'a> {
             {
                 wheels.collect()
             }
+            _ if !opens_bare(&package.distribution.name).0.is_empty() => {
+                let host = self.environment.host();
+                host.children(&host.system_path("/usr/local/cuda/lib64"), &LIBRARIES).into_iter().collect()
+            }
             Wheels::Never | Wheels::BySearchPath | Wheels::OnRequest(_) => Preloads::default(),
         }
     }
@@ -178,28 +173,6 @@ impl<'a> Loads<'a> {
         all.with_sonames(host).with_first(|path| first.iter().any(|early| early == path))
     }
 
-    /// The libraries that it opens by name.
-    fn opened(&self, package: &Package) -> Vec<(String, Binding)> {
-        let Some((framework, cuda)) = package.framework.zip(package.cuda()) else { return Vec::new() };
-        let is_windows = self.environment.survey.target.is_windows();
-        let named = |(piece, _): (Piece, bool)| {
-            let name = match piece == known::CUDNN {
-                true => {
-                    // The builds for CUDA 11 that require no wheel of it all use cuDNN 8.
-                    let major = self.cudnn_floor(package).map(|floor| floor.major());
-                    file_name_of(piece, &major.or((cuda.major == 11).then_some(8))?.to_string(), is_windows)
-                }
-                false => file_name_of(piece, &interface_version(piece, cuda.major, is_windows)?, is_windows),
-            };
-            Some((name, Binding::Opened))
-        };
-        framework
-            .opened()
-            .filter_map(named)
-            .chain((!is_windows).then(|| (DRIVER.to_owned(), Binding::Opened)))
-            .collect()
-    }
-
     /// The oldest cuDNN that it accepts, as far as its requirements say.
     pub fn cudnn_floor(&self, package: &Package) -> Option<Version> {
         let wheel = known::CUDNN.family.wheel_project(package.cuda()?.major)?;
@@ -218,40 +191,4 @@ impl<'a> Loads<'a> {
             |file: &Path| file.extension().is_some_and(|extension| extension == "so" || extension == "pyd");
         files.into_iter().map(|(file, _)| file).find(|file| is_library(file))
     }
-}
-
-/// auditwheel copies `libcudnn` into a wheel under another name, and leaves out the parts that it opens.
-pub fn is_renamed_cudnn(library: &Path) -> bool {
-    let name = file_name(library);
-    name.contains('-') && cuda_library(&name).is_some_and(|library| library.piece == known::CUDNN)
-}
-
-fn file_name_of(piece: Piece, version: &str, is_windows: bool) -> String {
-    match is_windows {
-        true if piece == known::NVJITLINK => format!("{}_{version}.dll", piece.component.stem),
-        true => format!("{}64_{version}.dll", piece.component.stem),
-        false => format!("lib{}.so.{version}", piece.component.stem),
-    }
-}
-
-/// The number in the name by which a build for CUDA `major` opens one of the toolkit's libraries.
-fn interface_version(piece: Piece, major: u32, is_windows: bool) -> Option<String> {
-    // Windows packs a major and a minor into one number, and adds a `_0` for the compilers.
-    let of_compiler = |major: u32, minor: u32| match (is_windows, minor) {
-        (true, _) => format!("{major}{minor}_0"),
-        (false, 0) => major.to_string(),
-        (false, _) => format!("{major}.{minor}"),
-    };
-    Some(match (piece.family.numbering, major) {
-        _ if piece.component.naming == Naming::Constant => of_compiler(4, 0),
-        (_, 11) if piece == known::CUDART => if is_windows { "110" } else { "11.0" }.to_owned(),
-        (_, 11) if piece == known::NVRTC => of_compiler(11, 2),
-        _ if piece == known::NVRTC || piece == known::NVJITLINK => of_compiler(major, 0),
-        // Its name changed with each minor.
-        _ if piece == known::CUPTI && (major <= 11 || is_windows) => return None,
-        (Numbering::Release | Numbering::Major, _) => major.to_string(),
-        (Numbering::Majors(table), 11) => table[1].last()?.to_string(),
-        (Numbering::Majors(table), _) => table.get(major.checked_sub(10)? as usize)?.first()?.to_string(),
-        (Numbering::Unrelated, _) => return None,
-    })
 }

@@ -1,13 +1,17 @@
 //! The Python packages that use CUDA: what each was built for, and what it would load.
 
+mod conda;
 mod identify;
 pub mod kernels;
 mod loads;
+mod opened;
+mod own_cudnn;
 pub mod torch_symbols;
 
-pub use loads::{Loads, is_renamed_cudnn};
+pub use loads::Loads;
 
 use crate::Release;
+use crate::catalog::frameworks::numpy::NUMPY;
 use crate::catalog::frameworks::{Framework, TORCH};
 use crate::evidence::distributions::{self, Distribution, Requirement};
 use crate::evidence::records::{WheelFiles, is_nvidia};
@@ -17,6 +21,14 @@ use std::collections::HashSet;
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+
+/// It holds nothing, and pins each of the toolkit's wheels to one release.
+pub const METAPACKAGE: &str = "cuda-toolkit";
+
+/// Whether a package of NVIDIA's brings libraries. Its others are for programs to import.
+pub fn is_native(name: &str) -> bool {
+    name.starts_with("nvidia-") && !name.ends_with("-py") || name == METAPACKAGE
+}
 
 /// What is installed in the site-packages of one interpreter.
 pub struct Environment<'a> {
@@ -167,6 +179,17 @@ impl<'a> Environment<'a> {
         distribution.requirements(self.host(), self.survey.target)
     }
 
+    /// The versions of NumPy that `distribution` always requires.
+    pub fn numpy_need(&self, distribution: &Distribution) -> Option<Requirement> {
+        let names_numpy = |by| self.requirements(by).iter().any(|need| need.name == NUMPY);
+        // Some snapshots have these among the other requirements.
+        let needs = match self.host().is_replaying() && self.installed.iter().any(names_numpy) {
+            true => self.requirements(distribution),
+            false => distribution.numpy_requirements(self.host(), self.survey.target),
+        };
+        needs.iter().find(|need| need.name == NUMPY && need.for_extra.is_none()).cloned()
+    }
+
     /// What `distribution` requires with `extras`, and what the installed ones of NVIDIA's among those require in turn.
     pub fn needs(&self, distribution: &Distribution, extras: &[String]) -> Vec<Requirement> {
         let direct = |distribution: &Distribution, extras: &[String]| {
@@ -254,22 +277,11 @@ impl<'a> Environment<'a> {
         wheels
     }
 
-    /// Whether its conda environment has an NVVM, which Numba takes before any other.
-    pub fn has_own_nvvm(&self) -> bool {
-        self.conda().is_some_and(|prefix| self.host().is_file(&prefix.join("nvvm/lib64/libnvvm.so.4")))
-    }
-
     /// The directory that has the packages which use CUDA, or else the one that an installer would fill.
     pub fn main_site(&self) -> Option<&Path> {
         let of_package = self.packages.first().map(|package| package.distribution.site());
         let own =
             self.sites.iter().find(|site| site.ends_with("site-packages") || site.ends_with("dist-packages"));
         of_package.or(own.or(self.sites.first()).map(PathBuf::as_path))
-    }
-
-    /// The conda environment that the packages are in.
-    pub fn conda(&self) -> Option<&PathBuf> {
-        let conda = self.survey.python().conda.as_ref();
-        conda.filter(|prefix| self.sites.iter().any(|site| site.starts_with(prefix)))
     }
 }

@@ -1,38 +1,25 @@
 //! The cures for packages that conda or pixi installed.
 
 use super::{Planner, torch};
-use crate::Manager;
-use crate::catalog::frameworks::{FRAMEWORKS, Framework, NUMBA, TORCH};
-use crate::evidence::distributions::Distribution;
-use crate::evidence::records::is_nvidia;
-use crate::evidence::settings::Lines;
-use crate::host::{Bytes, Defect, Filter, Host, Probe};
+use crate::catalog::frameworks::{FRAMEWORKS, TORCH};
+use crate::evidence::records::CondaRecord;
+use crate::host::Filter;
 use crate::programs::packages::Package;
-use crate::remedy::managers;
+use crate::remedy::conda;
 use crate::text::file_name;
-use std::path::Path;
-use toml::de::{DeTable, DeValue};
 
 /// The records of the packages that hold a framework's files.
 static PARTS: Filter = Filter {
     name: "conda parts",
-    keep: |record| FRAMEWORKS.iter().any(|row| row.conda_parts.iter().any(|part| name_in(record) == part)),
+    keep: |file| {
+        let is_part = |record: CondaRecord| FRAMEWORKS.iter().any(|row| row.has_conda_part(record.name));
+        CondaRecord::parse(file).is_some_and(is_part)
+    },
 };
-
-/// The name in `NAME-VERSION-BUILD.json`.
-fn name_in(record: &str) -> &str {
-    record.rsplitn(3, '-').last().unwrap_or_default()
-}
 
 impl Planner<'_> {
     pub(super) fn is_from_conda(&self, package: &Package) -> bool {
-        self.conda_installed(&package.distribution)
-    }
-
-    pub(super) fn conda_installed(&self, distribution: &Distribution) -> bool {
-        let installer = || self.environment.host().probe(&distribution.record.join("INSTALLER"), Lines);
-        self.environment.conda().is_some_and(|prefix| distribution.site().starts_with(prefix))
-            && installer().map_or(true, |lines| lines.iter().any(|line| line == "conda"))
+        self.environment.is_from_conda(&package.distribution)
     }
 
     /// The installed conda packages that hold its files. The one that people ask for may hold none.
@@ -40,11 +27,10 @@ impl Planner<'_> {
         let prefix = self.environment.conda().into_iter();
         let records =
             prefix.flat_map(|prefix| self.environment.host().children(&prefix.join("conda-meta"), &PARTS));
-        let is_own = |name: &String| {
-            package.framework.is_some_and(|row| row.conda_parts.iter().any(|part| part == name))
-        };
+        let names =
+            records.filter_map(|record| Some(CondaRecord::parse(&file_name(&record))?.name.to_owned()));
         let parts: Vec<_> =
-            records.map(|record| name_in(&file_name(&record)).to_owned()).filter(is_own).collect();
+            names.filter(|name| package.framework.is_some_and(|row| row.has_conda_part(name))).collect();
         if parts.is_empty() { vec![package.distribution.name.clone()] } else { parts }
     }
 
@@ -54,65 +40,38 @@ impl Planner<'_> {
 
     /// conda's solver knows the builds, once it is told the CUDA major.
     pub(super) fn replace_with_conda(&mut self, package: &Package) -> bool {
-        let Some(framework) = package.framework.filter(|framework| !framework.conda.is_empty()) else {
-            return false;
+        let specs: Vec<_> = match package.framework {
+            Some(framework) => framework.conda.split_whitespace().map(str::to_owned).collect(),
+            None => {
+                let builds = self.environment.conda_builds_for_cpu(&package.distribution);
+                builds.iter().map(|name| format!("{name}=*=*cuda*")).collect()
+            }
         };
-        let Some(major) = self.newest_major() else { return false };
+        let Some(major) = self.newest_major().filter(|_| !specs.is_empty()) else { return false };
         let followers =
             self.environment.packages.iter().filter(|other| package.is(&TORCH) && torch::is_companion(other));
         for replaced in followers.map(|other| &**other).chain([package]) {
             self.order.mark_replaced(replaced, replaced.cuda().map(|cuda| cuda.major));
         }
-        self.order.install_with_conda(framework.conda.split(' ').map(str::to_owned));
-        self.move_cuda(framework, major, format!("cuda-version={major}.*"));
+        self.order.install_with_conda(specs);
+        self.move_cuda(package, major, &format!("{major}.*"));
         true
     }
 
     /// Takes the environment's own NVVM back to a release whose PTX the driver compiles.
     pub(super) fn match_nvvm_to_driver(&mut self, package: &Package) -> bool {
         let level = self.limits.driver.and_then(|driver| driver.cuda);
-        let level = level.filter(|_| package.is(&NUMBA) && self.environment.has_own_nvvm());
-        level.inspect(|level| self.move_cuda(&NUMBA, level.major, format!("cuda-version={level}"))).is_some()
+        let level = level.filter(|_| self.environment.uses_own_nvvm(package));
+        level.inspect(|level| self.move_cuda(package, level.major, &level.to_string())).is_some()
     }
 
-    fn move_cuda(&mut self, framework: &Framework, major: u32, spec: String) {
-        self.order.install_with_conda([spec]);
-        let host = self.environment.host();
-        let manager = self.environment.conda().map(|prefix| managers::of_conda(host, prefix));
-        if let Some(pixi @ Manager::Pixi { dir, .. }) = &manager {
-            // pixi bounds each package by the version that it first took, which belongs to the old CUDA.
-            let mut tied = declared(host, dir);
-            tied.retain(|name| {
-                is_nvidia(name) && name != "cuda-version"
-                    || framework.conda_parts.iter().any(|part| part == name)
-            });
-            tied.retain(|name| !framework.is_also_called(name));
-            self.order.install_with_conda(tied.iter().map(|name| format!("{name}=*")));
-            self.order.first = pixi.declare_driver(major);
-        }
-    }
-}
-
-fn declared(host: &Host, dir: &Path) -> Vec<String> {
-    let mut manifests = ["pixi.toml", "pyproject.toml"].into_iter();
-    manifests.find_map(|name| host.probe(&dir.join(name), PixiDependencies).ok()).unwrap_or_default().to_vec()
-}
-
-struct PixiDependencies;
-
-impl Probe for PixiDependencies {
-    type Fact = Vec<String>;
-
-    fn key(&self) -> String {
-        "pixi dependencies".to_owned()
-    }
-
-    fn read(&self, file: Bytes) -> Result<Self::Fact, Defect> {
-        let text = file.text(1 << 20);
-        let top = DeValue::Table(DeTable::parse(&text).map_err(|_| Defect::Malformed)?.into_inner());
-        let own =
-            top.get("tool").and_then(|tool| tool.get_ref().get("pixi")).map_or(&top, |pixi| pixi.get_ref());
-        let table = own.get("dependencies").and_then(|table| table.get_ref().as_table());
-        Ok(table.into_iter().flatten().map(|(name, _)| name.get_ref().to_string()).collect())
+    fn move_cuda(&mut self, package: &Package, major: u32, versions: &str) {
+        let Some(prefix) = self.environment.conda() else { return };
+        let is_part = |name: &str| {
+            package.framework.is_some_and(|row| row.has_conda_part(name) && !row.is_also_called(name))
+        };
+        let moved = conda::to_cuda(self.environment.host(), prefix, major, versions, &is_part);
+        moved.first.into_iter().for_each(|step| self.order.start_with(step));
+        self.order.install_with_conda(moved.specs);
     }
 }

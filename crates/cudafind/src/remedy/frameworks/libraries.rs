@@ -2,16 +2,16 @@
 
 use super::Planner;
 use super::builds::versions_of;
-use super::order::{METAPACKAGE, is_native};
-use crate::Release;
 use crate::catalog::frameworks::variants::libraries_for;
+use crate::catalog::installable::CONDA_RELEASE;
 use crate::catalog::{Piece, Registry, Tie, known};
 use crate::checks::frameworks::Unfound;
 use crate::evidence::distributions::Requirement;
 use crate::layouts::wheels::FIRST_MERGED;
 use crate::programs::names::cuda_library;
-use crate::programs::packages::Package;
+use crate::programs::packages::{METAPACKAGE, Package, is_native};
 use crate::remedy::libraries::add_dll_directory;
+use crate::{Release, Step};
 
 impl Planner<'_> {
     pub(super) fn supply(&mut self, package: &Package, unfound: &Unfound) {
@@ -47,12 +47,22 @@ impl Planner<'_> {
             let names = unfound.absent.iter().flat_map(|(_, piece)| {
                 piece.family.package_names(Registry::CondaForge, release).into_iter().take(1)
             });
-            return self.order.install_with_conda(names.chain([format!("cuda-version={}.*", cuda.major)]));
+            return self.order.install_with_conda(names.chain([format!("{CONDA_RELEASE}={}.*", cuda.major)]));
         }
         let has_extras = self.add_extras(package);
         for (name, piece) in &unfound.absent {
+            let versioned = self.loads.name_for(package, *piece).filter(|_| name.ends_with(".so"));
             if !has_extras {
-                self.add_library(package, name, *piece, release);
+                self.add_library(package, versioned.as_ref().unwrap_or(name), *piece, release);
+            }
+            // A wheel has each library only under the name with its version.
+            if let Some((versioned, dir)) = versioned.zip(self.order.wheel_dir(piece.family, cuda.major)) {
+                self.order.finish_with(Step::run([
+                    "ln".into(),
+                    "-sf".into(),
+                    versioned.into(),
+                    dir.join(name),
+                ]));
             }
             if !self.loads.finds_wheels(package) {
                 self.order.put_wheel_on_path(piece.family, cuda.major);

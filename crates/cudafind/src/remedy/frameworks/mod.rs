@@ -7,7 +7,6 @@ mod builds;
 mod conda;
 mod hidden;
 mod libraries;
-mod lock;
 mod order;
 mod others;
 mod suggest;
@@ -123,6 +122,7 @@ impl<'e> Planner<'e> {
             }
             _ if self.order.replaces(package) => {}
             Fault::NewNumpy { wanted, .. } => return self.suit_numpy(package, wanted),
+            Fault::Lacks(needs) => needs.iter().for_each(|need| self.order.restore(need.to_string())),
             Fault::OtherPlugins(parts) => parts.iter().for_each(|part| self.order.remove(&part.name)),
             Fault::SharesWheel(..) => {
                 let major = self.order.torch_major();
@@ -187,7 +187,11 @@ impl<'e> Planner<'e> {
     /// An older NumPy changes least, unless another package needs the new one.
     fn suit_numpy(&mut self, package: &Package, wanted: &Requirement) -> Cure {
         let environment = self.environment;
-        let may_go_back = environment.dependents(NUMPY).iter().all(|(_, need)| need.overlaps(wanted));
+        let may_go_back = environment
+            .installed
+            .iter()
+            .filter_map(|by| environment.numpy_need(by))
+            .all(|need| need.overlaps(wanted));
         // An old numba-cuda does not suit a new Numba either.
         if (!may_go_back || package.is(&NUMBA_CUDA)) && self.upgrade(package) {
             return Cure::Ordered;
@@ -197,7 +201,9 @@ impl<'e> Planner<'e> {
                 "install a newer {}, or give it an environment of its own: another package needs this NumPy",
                 package.distribution.name
             )),
-            Some(numpy) if self.conda_installed(numpy) => self.order.install_with_conda([wanted.to_string()]),
+            Some(numpy) if environment.is_from_conda(numpy) => {
+                self.order.install_with_conda([wanted.to_string()])
+            }
             _ => self.order.install(wanted.to_string()),
         }
         Cure::Ordered

@@ -55,6 +55,7 @@ pub fn suggest(
     let environment = new.as_ref().unwrap_or(environment);
     let loads = Loads::new(environment);
     let mut planner = Planner::new(environment, &loads, gpus);
+    first.into_iter().for_each(|step| planner.order.start_with(step));
     // A PyTorch that is there, and is not asked for, settles the CUDA major.
     let settled =
         planner.order.torch_major().filter(|_| wishes.iter().all(|(framework, _)| **framework != TORCH));
@@ -63,7 +64,7 @@ pub fn suggest(
         Some(major) => planner.grant(&wishes, major),
         None => return Err(planner.why_not(&wishes)),
     }
-    Ok(Fix::from_iter(first).then(planner.order.into_fix()))
+    Ok(planner.order.into_fix())
 }
 
 fn is_of_torch(framework: &Framework) -> bool {

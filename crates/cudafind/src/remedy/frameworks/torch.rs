@@ -4,14 +4,23 @@ use super::Planner;
 use super::builds::{Torch, version_of, versions_of};
 use super::order::COMPANIONS;
 use crate::Version;
-use crate::catalog::frameworks::builds::{TorchBuild, torch_index, torch_tag};
+use crate::catalog::frameworks::builds::{DISCONTINUED, TorchBuild, torch_index, torch_tag};
+use crate::catalog::frameworks::numpy::{self, NUMPY};
 use crate::catalog::frameworks::variants::Variant;
 use crate::catalog::frameworks::{TORCH, VLLM};
 use crate::checks::frameworks::{Fault, Misfit, PackageProblem};
+use crate::evidence::distributions::{Distribution, Requirement};
 use crate::programs::packages::Package;
 
 pub(super) fn is_companion(package: &Package) -> bool {
     COMPANIONS.iter().any(|companion| package.is(companion))
+}
+
+/// The one minor of PyTorch 2 for an extension that gets no more builds.
+fn last_minor_for(package: &Package) -> Option<u32> {
+    let Distribution { name, version, .. } = &package.distribution;
+    let (_, versions, minor) = DISCONTINUED.iter().find(|(known, ..)| known == name)?;
+    Requirement::parse(&format!("{name}{versions}"))?.allows(&version.only_release()).then_some(*minor)
 }
 
 impl Planner<'_> {
@@ -28,6 +37,15 @@ impl Planner<'_> {
             Fault::OtherTorch { how: Misfit::Cuda, .. } => problem.package.is(&VLLM),
             _ => false,
         };
+        let is_stranded = |problem: &&&PackageProblem| matches!(problem.fault, Fault::OtherTorch { .. });
+        let minor = problems.iter().filter(is_stranded).find_map(|problem| last_minor_for(&problem.package));
+        if minor.is_some()
+            && environment.torch().is_none_or(|torch| !self.is_from_conda(torch))
+            && let Some(build) = self.nearest_torch(None, minor)
+        {
+            self.order.remark = Some("no build of the extension is made for a later torch".to_owned());
+            return self.change_torch(build);
+        }
         let cudnn = problems.iter().filter_map(|problem| self.cudnn_beyond_torch(problem)).max();
         if !problems.iter().any(|problem| is_unfit(&problem) || is_asked_for(&problem)) && cudnn.is_none() {
             return self.follow_other_framework(problems);
@@ -40,7 +58,7 @@ impl Planner<'_> {
             self.replace_vllm();
             return;
         }
-        if let Some(build) = self.nearest_torch(cudnn) {
+        if let Some(build) = self.nearest_torch(cudnn, None) {
             self.change_torch(build);
         }
     }
@@ -54,7 +72,8 @@ impl Planner<'_> {
                 && problem.package.framework.is_some_and(lacks_build)
         };
         if problems.iter().any(is_fixed)
-            && let Some(build) = self.nearest_torch(None).filter(|build| Some(build.code.cuda.major) != major)
+            && let Some(build) =
+                self.nearest_torch(None, None).filter(|build| Some(build.code.cuda.major) != major)
         {
             self.change_torch(build);
         }
@@ -116,14 +135,14 @@ impl Planner<'_> {
     }
 
     /// The least change: the installed version for another CUDA, or else the nearest one that needs no other index.
-    fn nearest_torch(&mut self, cudnn: Option<&Version>) -> Option<TorchBuild> {
+    fn nearest_torch(&mut self, cudnn: Option<&Version>, minor: Option<u32>) -> Option<TorchBuild> {
         let environment = self.environment;
         let mut builds = self.acceptable_torch();
         let has_cudnn = |build: &TorchBuild| {
             let own = Version::leading(build.of.cudnn);
             cudnn.zip(own).is_none_or(|(floor, own)| own.numbers().take(2).ge(floor.numbers().take(2)))
         };
-        builds.retain(has_cudnn);
+        builds.retain(|build| has_cudnn(build) && minor.is_none_or(|minor| build.of.minor() == minor));
         // The frameworks that stay share NVIDIA's wheels with it only if they share its CUDA major.
         let staying = environment
             .packages
@@ -160,6 +179,12 @@ impl Planner<'_> {
     fn change_torch(&mut self, build: TorchBuild) {
         self.order.replace_torch(build.into(), &[]);
         let environment = self.environment;
+        let limit = numpy::limit(&TORCH, &version_of(build.of)).and_then(Requirement::parse);
+        if let Some(limit) =
+            limit.filter(|limit| environment.get(NUMPY).is_some() && !environment.is_met(limit))
+        {
+            self.order.install(limit.to_string());
+        }
         let minor =
             environment.torch().and_then(|torch| torch.distribution.version.release().get(1).copied());
         let is_pinned = |package: &Package| {
@@ -173,6 +198,8 @@ impl Planner<'_> {
             // One with a build for each major serves several versions of PyTorch.
             if Variant::of(&package.distribution.name).is_for_each_major() {
                 self.replace_by_name(package, Some(build.code.cuda.major));
+            } else if last_minor_for(package) == Some(build.of.minor()) {
+                self.order.mark_replaced(package, package.cuda().map(|cuda| cuda.major));
             } else if self.loads.links_torch(package)
                 && (is_other_major || minor.is_some_and(|minor| minor != u64::from(build.of.minor())))
             {

@@ -1,6 +1,8 @@
 //! The packages that have no row: their binaries, their names and their records show that they use CUDA.
 
-use crate::catalog::frameworks::variants::{Variant, libraries_for, major_in_name};
+use crate::catalog::frameworks::variants::{
+    ALWAYS_FOR_CPU, Variant, libraries_for, major_in_name, project_of_conda,
+};
 use crate::catalog::{Stamp, Tie, frameworks};
 use crate::evidence::binary::Identify;
 use crate::evidence::distributions::Distribution;
@@ -40,7 +42,22 @@ impl Environment<'_> {
             .map(|need| need.name)
             .collect();
         packages.retain(|package| !is_named_only(package) || !required.contains(&package.distribution.name));
-        packages
+        let for_cpu = self.built_for_cpu_by_conda(&packages);
+        packages.into_iter().chain(for_cpu).collect()
+    }
+
+    /// Their files show nothing of CUDA, but conda's records show that other builds have it.
+    fn built_for_cpu_by_conda(&self, known: &[Package]) -> Vec<Package> {
+        let builds = self.all_conda_builds_for_cpu();
+        let is_for_cpu = |distribution: &&Distribution| {
+            let name = distribution.name.as_str();
+            builds.iter().any(|build| project_of_conda(build) == name)
+                && name != ALWAYS_FOR_CPU
+                && frameworks::of_package(name).is_none()
+                && known.iter().all(|package| package.distribution != **distribution)
+                && self.is_from_conda(distribution)
+        };
+        self.installed.iter().filter(is_for_cpu).map(|one| in_state(one, State::WithoutCuda)).collect()
     }
 
     /// Of several builds that install the same files, or that the project chooses between, the best is judged.

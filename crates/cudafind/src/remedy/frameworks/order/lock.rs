@@ -1,9 +1,9 @@
 //! What a project's tool can put back by itself.
 
-use super::order::is_native;
 use crate::Manager;
 use crate::host::files::MAX_SIZE;
 use crate::host::{Bytes, Defect, Host, Probe};
+use crate::programs::packages::is_native;
 
 /// Whether the project's lock has each of NVIDIA's wheels among `requirements`. Poetry has left them out where it took
 /// a package's requirements from another platform's wheel, and no lock has those of a package that was added by hand.

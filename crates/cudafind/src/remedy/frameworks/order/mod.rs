@@ -1,0 +1,119 @@
+//! All the changes to one environment, gathered so that its installer resolves them together.
+
+mod builds;
+mod leftovers;
+mod lock;
+mod steps;
+
+use super::builds::Torch;
+use crate::Step;
+use crate::catalog::frameworks::{Framework, TORCHAUDIO, TORCHCODEC, TORCHVISION, XFORMERS};
+use crate::evidence::distributions::Distribution;
+use crate::programs::packages::{Environment, Package};
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+/// The extensions that are released with PyTorch, in the order of a row's `companions`.
+pub static COMPANIONS: [&Framework; 4] = [&TORCHVISION, &TORCHAUDIO, &XFORMERS, &TORCHCODEC];
+
+pub struct Order<'e> {
+    environment: &'e Environment<'e>,
+    /// What prepares the installer.
+    first: Vec<Step>,
+    removed: BTreeSet<String>,
+    again: Vec<String>,
+    from_index: Option<(String, Vec<String>)>,
+    from_pypi: Vec<String>,
+    from_conda: Vec<String>,
+    again_from_conda: Vec<String>,
+    /// What an installed package requires, which a project's tool can do by itself.
+    restored: Vec<String>,
+    library_dirs: Vec<PathBuf>,
+    last: Vec<Step>,
+    pub remark: Option<String>,
+    /// The packages that get another build, with the CUDA major of that.
+    replaced: Vec<(String, Option<u32>)>,
+    /// The PyTorch that is there afterwards.
+    pub torch: Option<Torch>,
+}
+
+fn push_new<T: PartialEq>(list: &mut Vec<T>, item: T) {
+    if !list.contains(&item) {
+        list.push(item);
+    }
+}
+
+impl<'e> Order<'e> {
+    pub fn new(environment: &'e Environment<'e>) -> Self {
+        Self {
+            environment,
+            first: Vec::new(),
+            removed: BTreeSet::new(),
+            again: Vec::new(),
+            from_index: None,
+            from_pypi: Vec::new(),
+            from_conda: Vec::new(),
+            again_from_conda: Vec::new(),
+            restored: Vec::new(),
+            library_dirs: Vec::new(),
+            last: Vec::new(),
+            remark: None,
+            replaced: Vec::new(),
+            torch: environment.torch().map(|torch| Torch::installed(torch)),
+        }
+    }
+
+    pub fn replaces(&self, package: &Package) -> bool {
+        self.replaced.iter().any(|(name, _)| *name == package.distribution.name)
+    }
+
+    pub fn torch_major(&self) -> Option<u32> {
+        Some(self.torch.as_ref()?.cuda?.major)
+    }
+
+    pub fn install(&mut self, requirement: String) {
+        push_new(&mut self.from_pypi, requirement);
+    }
+
+    pub fn restore(&mut self, requirement: String) {
+        push_new(&mut self.restored, requirement);
+    }
+
+    pub fn install_with_conda(&mut self, specs: impl IntoIterator<Item = String>) {
+        specs.into_iter().for_each(|spec| push_new(&mut self.from_conda, spec));
+    }
+
+    pub fn install_again(&mut self, distribution: &Distribution) {
+        push_new(&mut self.again, distribution.pin());
+    }
+
+    pub fn install_again_with_conda(&mut self, name: &str) {
+        push_new(&mut self.again_from_conda, name.to_owned());
+    }
+
+    pub fn remove(&mut self, name: &str) {
+        self.removed.insert(name.to_owned());
+    }
+
+    pub fn advise(&mut self, advice: String) {
+        self.finish_with(Step::advice(advice));
+    }
+
+    /// Adds a step for before any package is changed.
+    pub fn start_with(&mut self, step: Step) {
+        push_new(&mut self.first, step);
+    }
+
+    /// Adds a step for when the packages are in place.
+    pub fn finish_with(&mut self, step: Step) {
+        push_new(&mut self.last, step);
+    }
+
+    pub fn put_on_path(&mut self, dir: PathBuf) {
+        push_new(&mut self.library_dirs, dir);
+    }
+
+    pub fn mark_replaced(&mut self, package: &Package, major: Option<u32>) {
+        self.replaced.push((package.distribution.name.clone(), major));
+    }
+}
