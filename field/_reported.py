@@ -99,7 +99,7 @@ BROKEN = [
         TORCH,
         is_large=True,
     ),
-    Case("pixi-xgboost-for-the-cpu", "with_pixi py-xgboost", XGBOOST, D550),
+    Case("pixi-xgboost-for-the-cpu", "with_pixi py-xgboost", XGBOOST, D550, is_open=True),
     Case("conda-onnxruntime-for-the-cpu", "with_conda 'onnxruntime=*=*cpu*'", ONNX_ANY, D550, is_large=True),
     Case("faiss-11-under-numpy-2", "add faiss-gpu-cu11==1.10.0; add numpy==2.4.6", FAISS, gpu=80),
     Case(
@@ -269,10 +269,9 @@ LAST_BROKEN = [
     Case("jax-without-pjrt", JAX_12 + "drop jax-cuda12-pjrt", JAX),
     Case(
         "tensorflow-then-torch",
-        TF + "add torch==2.7.1; drop nvidia-cusolver-cu12",
+        TF + "add torch==2.7.1; drop nvidia-cusolver-cu12; " + UNBOUND,
         TENSORFLOW + TORCH,
         D550,
-        is_open=True,
         is_large=True,
     ),
     Case(

@@ -1,8 +1,8 @@
 //! Packages that conda or pixi installed.
 
-use crate::support::Sandbox;
 use crate::support::described::SITE;
-use crate::wheels::{FOR_13, binary, environment};
+use crate::support::{Sandbox, assert_mentions};
+use crate::wheels::{FOR_13, Report, binary, environment};
 
 /// conda's CuPy for CUDA 13, in the active environment at `prefix`.
 fn with_cupy(prefix: &str, change: impl Fn(&Sandbox)) -> Sandbox {
@@ -48,26 +48,36 @@ fn pixi_is_told_the_driver_and_freed_of_the_bounds_of_the_old_major() {
     sandbox.doctor(550, 86).is(&["driver-too-old"], &plan);
 }
 
+/// `wheels` in a conda environment that has these records.
+fn with_records(wheels: &[(&str, &[&str])], records: &str) -> Report {
+    let sandbox = environment();
+    sandbox.remove("venv/pyvenv.cfg");
+    wheels.iter().for_each(|(package, requirements)| sandbox.wheel(package, requirements, &[]));
+    for record in records.split(' ') {
+        sandbox.write(format!("venv/conda-meta/{record}.json"), "{}");
+    }
+    activated(&sandbox, "env").doctor(550, 86)
+}
+
 #[test]
-fn a_build_that_conda_marks_as_for_the_cpu_is_exchanged_unless_it_is_a_helper() {
-    let with = |dependents: &[&str]| {
-        let sandbox = environment();
-        sandbox.remove("venv/pyvenv.cfg");
-        for package in ["xgboost-3.2.0", "pyarrow-22.0.0"] {
-            sandbox.wheel(package, &[], &[]);
-        }
-        dependents.iter().for_each(|package| sandbox.wheel(package, &["xgboost"], &[]));
-        for record in
-            ["py-xgboost-3.2.0-cpu_pyh1_0", "libxgboost-3.2.0-cpu_h2_0", "pyarrow-22.0.0-py312_0_cpu"]
-        {
-            sandbox.write(format!("venv/conda-meta/{record}.json"), "{}");
-        }
-        activated(&sandbox, "env").doctor(550, 86)
-    };
+fn condas_xgboost_for_the_cpu_is_exchanged_unless_it_is_meant_or_a_helper() {
+    let (xgboost, records) =
+        (("xgboost-3.2.0", &[][..]), "py-xgboost-3.2.0-cpu_pyh1_0 libxgboost-3.2.0-cpu_h2_0");
     let cure =
         "conda install -p env -c conda-forge libxgboost=*=*cuda* py-xgboost=*=*cuda* cuda-version=12.*";
-    with(&[]).is(&["cpu-only"], &[cure]);
-    with(&["forecasts-1.0"]).is_healthy(&["xgboost cpu-only"]);
+    with_records(&[xgboost], records).is(&["cpu-only"], &[cure]);
+    with_records(&[xgboost, ("forecasts-1.0", &["xgboost"])], records).is_healthy(&["xgboost cpu-only"]);
+    assert!(
+        with_records(&[xgboost], &format!("{records} py-xgboost-cpu-3.2.0-pyh3_0")).verdicts().is_empty()
+    );
+}
+
+#[test]
+fn any_other_build_that_conda_marks_as_for_the_cpu_is_noted() {
+    let wheels = [("lightgbm-4.6.0", &[][..]), ("pyarrow-22.0.0", &[])];
+    let report = with_records(&wheels, "lightgbm-4.6.0-cpu_py_6 pyarrow-22.0.0-py312_0_cpu");
+    report.is_healthy(&["lightgbm cpu-only"]);
+    assert_mentions(&report.document["findings"], &["lightgbm=*=*cuda*"]);
 }
 
 #[test]

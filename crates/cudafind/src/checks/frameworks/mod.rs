@@ -13,6 +13,7 @@ mod requirements;
 pub use problem::{Fault, Misfit, PackageProblem, Unfound};
 
 use super::gpu_code::{self, CodeFault};
+use crate::catalog::frameworks::variants::Variant;
 use crate::catalog::frameworks::{Framework, NumpyUse, ReleaseIn, Usage};
 use crate::catalog::releases;
 use crate::evidence::distributions::Distribution;
@@ -273,7 +274,13 @@ impl<'a> Judge<'a, '_> {
         }
         let has_cuda = |other: &Arc<Package>| usage(other) == Usage::ForGpu && other.cuda().is_some();
         let is_beside_another = !is_extension && environment.packages.iter().any(has_cuda);
-        Obstacle::Own(if is_beside_another { Severity::Note } else { Severity::Error }, Fault::WithoutCuda)
+        // Most of conda's builds for the CPU are what their users expect, but not where PyPI's build has CUDA.
+        let is_usual =
+            package.framework.is_none() && !Variant::of(&package.distribution.name).is_for_each_major();
+        Obstacle::Own(
+            if is_beside_another || is_usual { Severity::Note } else { Severity::Error },
+            Fault::WithoutCuda,
+        )
     }
 
     /// It works until either package is next changed. Where something requires the rival, nothing better can be had.

@@ -12,7 +12,10 @@ use std::path::PathBuf;
 /// conda-forge marks a build in this way where the package has one for CUDA too.
 static FOR_CPU: Filter = Filter {
     name: "conda builds for the cpu",
-    keep: |file| CondaRecord::parse(file).is_some_and(|record| record.build.contains("cpu")),
+    keep: |file| {
+        CondaRecord::parse(file)
+            .is_some_and(|record| record.build.contains("cpu") || record.name.ends_with("-cpu"))
+    },
 };
 
 impl Environment<'_> {

@@ -52,6 +52,8 @@ impl Environment<'_> {
         let is_for_cpu = |distribution: &&Distribution| {
             let name = distribution.name.as_str();
             builds.iter().any(|build| project_of_conda(build) == name)
+                // Whoever asked for a package such as `faiss-cpu` meant it.
+                && builds.iter().all(|build| project_of_conda(build).strip_suffix("-cpu") != Some(name))
                 && name != ALWAYS_FOR_CPU
                 && frameworks::of_package(name).is_none()
                 && known.iter().all(|package| package.distribution != **distribution)
