@@ -150,3 +150,26 @@ ptx = cuda.compile_ptx(lambda: None, (), cc=(8, 0))[0]
 assert float(re.search(r"\\.version (\\S+)", ptx)[1]) <= 8.4, "the driver cannot compile its PTX"
 """
 AER = "import qiskit_aer; assert 'libcustatevec' in open('/proc/self/maps').read(), 'it has no CUDA'\n"
+# What JAX itself demands of its libraries as it starts.
+JAX_VERSIONS = """
+import jax, jax_plugins.xla_cuda12 as plugin
+getattr(plugin, "_load_nvidia_libraries", lambda: None)()
+from jax_cuda12_plugin import _versions as it
+assert it.cusparse_get_version() >= 12100, "cuSPARSE is too old"
+assert it.cublas_get_version() >= 120100, "cuBLAS is too old"
+assert it.cudnn_get_version() // 100 >= it.cudnn_build_version() // 100, "cuDNN is too old"
+"""
+NVRTC_COMPILES = """
+from cupy_backends.cuda.libs import nvrtc
+nvrtc.compileProgram(nvrtc.createProgram("__global__ void k() {}", "k.cu", [], []), ["-arch=sm_80"])
+"""
+
+
+def linked(binary: str) -> str:
+    """For a binary that also needs libraries which this machine lacks, and which are not CUDA's."""
+    return f"""
+import os, re, subprocess
+said = subprocess.getoutput("ldd -r " + os.environ["SITE"] + "/{binary}")
+lacking = re.findall(r"lib(?:cu[^r]|nv)\\S* => not found|undefined symbol: cu[^r]\\w+", said)
+assert "=>" in said and not lacking, lacking
+"""

@@ -193,58 +193,6 @@ BROKEN = [
         "with_uv_project torch==2.7.1 torchvision==0.22.1 numpy; force torchvision==0.29.2",
         VISION,
     ),
-]
-
-HEALTHY = [
-    Case("fastembed-beside-torch", OLD + "add fastembed", TORCH + "import fastembed", D550),
-    Case("lightgbm-and-numba", "add lightgbm numba scikit-learn", "import lightgbm, numba", D550),
-    Case(
-        "pixi-cupy",
-        "export PIXI_CUDA=12; with_pixi cupy-core cuda-nvrtc cuda-cudart cuda-cudart-dev cuda-version=12.4",
-        CONDA_CUPY,
-        D550,
-    ),
-    Case("torch-with-jax-for-the-cpu", OLD + "add jax==0.10.2 taichi", TORCH + "import jax", D550),
-    Case(
-        "lightning-gpu",
-        "add pennylane-lightning-gpu",
-        "import pennylane_lightning.lightning_gpu_ops",
-        D570,
-        80,
-    ),
-    Case("torchao-that-skips-its-kernels", OLD + "add torchao==0.14.1", TORCH + "import torchao", D550, 80),
-    Case(
-        "torch-with-unrelated-binaries",
-        OLD + "add mujoco pyarrow polars av==18.1.1 nvidia-ml-py",
-        TORCH + "import mujoco, pyarrow",
-        D550,
-    ),
-    Case("conda-openmm", "with_conda openmm cuda-version=12.4", OPENMM, D550, 75),
-    Case("cupy-13-numpy-2", OLD + "add cupy-cuda12x==13.6.0; " + ON_PATH, TORCH + CUPY, D550),
-    Case("whisper-4.6-on-path", WHISPER_4_6 + ON_PATH, TORCH + CTRANSLATE2, D550, 75),
-    Case(
-        "ultralytics",
-        OLD + "add torchvision==0.22.1 opencv-python-headless; force ultralytics",
-        VISION,
-        D550,
-        75,
-    ),
-    Case("chromadb-on-the-cpu", "add chromadb", "import chromadb, onnxruntime", D550),
-    Case("qiskit-aer", "add qiskit-aer-gpu 'qiskit<2'", AER, D550, 80),
-    Case(
-        "conda-cupy",
-        "with_conda cupy-core cuda-nvrtc cuda-cudart-dev cuda-version=12.4",
-        CONDA_CUPY,
-        D525,
-        60,
-    ),
-    Case(
-        "jax-beside-torch", JAX_12 + "add torch==2.7.1; force nvidia-cudnn-cu12==9.10.2.21", JAX + TORCH, D550
-    ),
-]
-
-# The manual gives the first result of these two.
-LAST_BROKEN = [
     Case(
         "pip-onnxruntime-1.18-under-numpy-2",
         "with_pip; add onnxruntime-gpu==1.18.0",
@@ -308,7 +256,52 @@ LAST_BROKEN = [
     ),
 ]
 
-LAST_HEALTHY = [
+HEALTHY = [
+    Case("fastembed-beside-torch", OLD + "add fastembed", TORCH + "import fastembed", D550),
+    Case("lightgbm-and-numba", "add lightgbm numba scikit-learn", "import lightgbm, numba", D550),
+    Case(
+        "pixi-cupy",
+        "export PIXI_CUDA=12; with_pixi cupy-core cuda-nvrtc cuda-cudart cuda-cudart-dev cuda-version=12.4",
+        CONDA_CUPY,
+        D550,
+    ),
+    Case("torch-with-jax-for-the-cpu", OLD + "add jax==0.10.2 taichi", TORCH + "import jax", D550),
+    Case(
+        "lightning-gpu",
+        "add pennylane-lightning-gpu",
+        "import pennylane_lightning.lightning_gpu_ops",
+        D570,
+        80,
+    ),
+    Case("torchao-that-skips-its-kernels", OLD + "add torchao==0.14.1", TORCH + "import torchao", D550, 80),
+    Case(
+        "torch-with-unrelated-binaries",
+        OLD + "add mujoco pyarrow polars av==18.1.1 nvidia-ml-py",
+        TORCH + "import mujoco, pyarrow",
+        D550,
+    ),
+    Case("conda-openmm", "with_conda openmm cuda-version=12.4", OPENMM, D550, 75),
+    Case("cupy-13-numpy-2", OLD + "add cupy-cuda12x==13.6.0; " + ON_PATH, TORCH + CUPY, D550),
+    Case("whisper-4.6-on-path", WHISPER_4_6 + ON_PATH, TORCH + CTRANSLATE2, D550, 75),
+    Case(
+        "ultralytics",
+        OLD + "add torchvision==0.22.1 opencv-python-headless; force ultralytics",
+        VISION,
+        D550,
+        75,
+    ),
+    Case("chromadb-on-the-cpu", "add chromadb", "import chromadb, onnxruntime", D550),
+    Case("qiskit-aer", "add qiskit-aer-gpu 'qiskit<2'", AER, D550, 80),
+    Case(
+        "conda-cupy",
+        "with_conda cupy-core cuda-nvrtc cuda-cudart-dev cuda-version=12.4",
+        CONDA_CUPY,
+        D525,
+        60,
+    ),
+    Case(
+        "jax-beside-torch", JAX_12 + "add torch==2.7.1; force nvidia-cudnn-cu12==9.10.2.21", JAX + TORCH, D550
+    ),
     Case(
         "torch-13-with-whisper-on-path",
         NEW

@@ -16,11 +16,13 @@ import sys
 from pathlib import Path
 
 import _environments
+import _ordinary
 import _reported
+import _searched
 from _environments import CACHE, CONSTRAINTS, LEVELS, SHELL, Case
 
-BROKEN = _environments.BROKEN + _reported.BROKEN + _reported.LAST_BROKEN
-HEALTHY = _environments.HEALTHY + _reported.HEALTHY + _reported.LAST_HEALTHY
+BROKEN = _environments.BROKEN + _reported.BROKEN + _ordinary.BROKEN + _searched.BROKEN
+HEALTHY = _environments.HEALTHY + _reported.HEALTHY + _ordinary.HEALTHY + _searched.HEALTHY
 PYTHON = "3.11"
 PEERS = {"cuda-doctor": ("0.2.0", []), "env-doctor": ("0.3.5", ["check"])}
 

@@ -84,3 +84,13 @@ fn a_required_triton_is_installed_unless_another_build_stands_in() {
     sandbox.wheel("pytorch_triton-3.3.1", &[], &[ptxas]);
     sandbox.doctor(550, 86).is_healthy(&["torch ok", "pytorch-triton ok"]);
 }
+
+#[test]
+fn numba_alone_beside_nvidias_wheels_is_told_of_its_successor() {
+    let sandbox = environment();
+    sandbox.wheel("numba-0.61.0", &[], &[("numba/_version.py", Vec::new())]);
+    sandbox.nvidia("nvidia_cuda_runtime_cu12-12.6.77", "cuda_runtime", "libcudart.so.12");
+    let report = sandbox.doctor(550, 86);
+    report.is_healthy(&["numba cpu-only"]);
+    assert_mentions(&report.document["findings"], &["does not look in NVIDIA's wheels", "numba-cuda[cu12]"]);
+}

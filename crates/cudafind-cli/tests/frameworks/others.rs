@@ -319,3 +319,46 @@ fn numba_finds_an_nvvm_that_has_only_its_bare_name() {
     sandbox.write(format!("{SITE}/nvidia/cuda_nvcc/nvvm/lib64/libnvvm.so"), library("libnvvm.so.4"));
     sandbox.doctor(525, 50).is_healthy(&["numba-cuda ok"]);
 }
+
+#[test]
+fn an_old_cupy_needs_all_that_its_core_links() {
+    let sandbox = environment();
+    let files = [
+        ("cupy/cuda/thrust.abi3.so", binary("", "", FOR_12)),
+        ("cupy/_core/core.abi3.so", binary("libcufft.so.10", "", "")),
+    ];
+    sandbox.wheel("cupy_cuda11x-12.3.0", &[], &files);
+    assert_mentions(&sandbox.doctor(550, 86).plan()[0], &["nvidia-cufft-cu11"]);
+    // The build that another package requires is the better cure.
+    sandbox.wheel("images-1.0", &["cupy-cuda12x>=14"], &[]);
+    assert_eq!(sandbox.doctor(550, 86).plan(), ["uninstall cupy-cuda11x", "install cupy-cuda12x[ctk]>=14"]);
+}
+
+#[test]
+fn extras_that_would_bring_tensorrt_give_way_to_their_other_wheels() {
+    let sandbox = environment();
+    let requirements =
+        ["nvidia-cudnn-cu12==8.9.4.25; extra == 'and-cuda'", "tensorrt==8.6.1; extra == 'and-cuda'"];
+    let files = [("tensorflow/libtensorflow_framework.so.2", binary("", "", FOR_12))];
+    sandbox.wheel("tensorflow-2.15.0", &requirements, &files);
+    sandbox.doctor(550, 86).is(&["library-missing"], &["install nvidia-cudnn-cu12==8.9.4.25"]);
+}
+
+#[test]
+fn jax_refuses_a_wheel_of_an_older_minor_than_it_requires() {
+    let sandbox = environment();
+    jax(&sandbox);
+    jax_plugin(&sandbox, "0.10.2");
+    sandbox.nvidia("nvidia_cudnn_cu12-9.10.2.21", "cudnn", "libcudnn.so.9");
+    let requiring = |floor: &str| {
+        let need = format!("nvidia-cublas-cu12>={floor}; extra == 'with-cuda'");
+        sandbox.wheel(
+            "jax_cuda12_plugin-0.10.2",
+            &[&need, "nvidia-cudnn-cu12>=9.8; extra == 'with-cuda'"],
+            &[],
+        );
+        sandbox.doctor(550, 86)
+    };
+    requiring("12.6.5").is_healthy(&["jax ok"]);
+    requiring("12.8").is(&["package-conflict"], &["install jax[cuda12]==0.10.2"]);
+}

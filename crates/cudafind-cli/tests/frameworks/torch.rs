@@ -156,8 +156,13 @@ fn a_removed_wheel_comes_back_as_pinned_and_by_the_projects_own_tool() {
     let sandbox = sandbox.with("VIRTUAL_ENV", sandbox.path(".venv"));
     let plan = sandbox.doctor(570, 89).plan();
     assert!(matches!(&plan[..], [only] if only.starts_with("uv sync")), "{plan:?}");
+    // A plain sync would leave an extra out.
+    sandbox.write("pyproject.toml", "[project]\nname = 'app'\noptional-dependencies.gpu = ['torch']\n");
+    assert_eq!(sandbox.doctor(570, 89).plan(), ["install --python .venv nvidia-cudnn-cu12==9.5.1.17"]);
     sandbox.write("uv.lock", "[[package]]\nname = \"torch\"\n");
     assert_mentions(sandbox.doctor(570, 89).plan().concat(), &["uv add", "nvidia-cudnn-cu12==9.5.1.17"]);
+    sandbox.write("pyproject.toml", "[project]\n[tool.uv]\nexclude-dependencies = ['nvidia_cudnn_cu12']\n");
+    assert_mentions(sandbox.doctor(570, 89).plan().concat(), &["take nvidia-cudnn-cu12 out of"]);
 }
 
 #[test]

@@ -203,7 +203,9 @@ fn is_automatic(machine: &Machine, step: &Step) -> bool {
         | Step::InstallFromIndex { manager, .. }
         | Step::RemovePackages { manager, .. }
         | Step::RestorePackages { manager }
-        | Step::DeclareDriver { manager, .. } => managers().any(|judged| judged == *manager),
+        | Step::DeclareDriver { manager, .. } => {
+            managers().any(|judged| judged == *manager || judged.without_project() == *manager)
+        }
         Step::RemoveRecord { record } => {
             let site = python
                 .sites

@@ -196,6 +196,16 @@ impl Manager {
         Some(words!["pixi", "workspace", "system-requirements", "add", "cuda", cuda, "--manifest-path", dir])
     }
 
+    /// What changes the same environment and leaves its project's files alone.
+    #[cfg(feature = "diagnose")]
+    pub(crate) fn without_project(&self) -> Self {
+        match self {
+            Self::UvProject { prefix, .. } => Self::Uv { prefix: prefix.clone() },
+            Self::Poetry { python, .. } => Self::Pip { python: python.clone() },
+            other => other.clone(),
+        }
+    }
+
     /// The words to add to each of its commands, so that it asks no questions.
     pub(crate) fn unattended(&self) -> &'static [&'static str] {
         match self {

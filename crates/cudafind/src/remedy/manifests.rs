@@ -10,6 +10,9 @@ pub(super) enum Declared {
     Wheels,
     /// In pixi's manifest, which may be a `pyproject.toml` too.
     CondaPackages,
+    /// Those for which uv is told to disregard what other packages require.
+    #[cfg(feature = "diagnose")]
+    Overrides,
 }
 
 impl Probe for Declared {
@@ -19,6 +22,8 @@ impl Probe for Declared {
         match self {
             Self::Wheels => "dependencies",
             Self::CondaPackages => "pixi dependencies",
+            #[cfg(feature = "diagnose")]
+            Self::Overrides => "overridden dependencies",
         }
         .to_owned()
     }
@@ -30,17 +35,31 @@ impl Probe for Declared {
         let names_in = |keys: &[&str]| {
             under(keys).and_then(DeValue::as_table).into_iter().flatten().map(|(name, _)| &**name.get_ref())
         };
-        if matches!(self, Self::CondaPackages) {
-            let names = names_in(&["dependencies"]).chain(names_in(&["tool", "pixi", "dependencies"]));
-            return Ok(Some(names.map(str::to_owned).collect()));
-        }
-        let listed = under(&["project", "dependencies"]).and_then(DeValue::as_array).into_iter().flatten();
-        let requirements = listed.filter_map(|item| item.get_ref().as_str()).chain(names_in(&[
-            "tool",
-            "poetry",
-            "dependencies",
-        ]));
-        let is_package = under(&["project"]).or(under(&["tool", "poetry"])).is_some();
-        Ok(is_package.then(|| requirements.map(Manager::package_name).collect()))
+        let listed = |keys: &[&str]| {
+            under(keys)
+                .and_then(DeValue::as_array)
+                .into_iter()
+                .flatten()
+                .filter_map(|item| item.get_ref().as_str())
+        };
+        Ok(match self {
+            Self::Wheels => {
+                let all =
+                    listed(&["project", "dependencies"]).chain(names_in(&["tool", "poetry", "dependencies"]));
+                under(&["project"])
+                    .or(under(&["tool", "poetry"]))
+                    .map(|_| all.map(Manager::package_name).collect())
+            }
+            Self::CondaPackages => {
+                let all = names_in(&["dependencies"]).chain(names_in(&["tool", "pixi", "dependencies"]));
+                Some(all.map(str::to_owned).collect())
+            }
+            #[cfg(feature = "diagnose")]
+            Self::Overrides => {
+                let all =
+                    ["override-dependencies", "exclude-dependencies"].map(|key| listed(&["tool", "uv", key]));
+                Some(all.into_iter().flatten().map(Manager::package_name).collect())
+            }
+        })
     }
 }

@@ -24,11 +24,15 @@ pub struct Framework {
     pub parts: Words,
     /// The binaries that lead to CUDA. A build for the CPU has none of them. A `*` stands for anything.
     pub libraries: Words,
+    /// Before this version it loads these binaries too as it is imported.
+    pub earlier_libraries: (&'static [u64], Words),
     /// Where its GPU code is, if not in the first of those.
     pub kernels: Words,
     pub release: ReleaseIn,
     /// The CUDA libraries that it opens by name. It works in part without one that ends in `?`.
     pub opens: Words,
+    /// Whether it refuses any of those that is of an older minor than it requires.
+    pub checks_versions: bool,
     pub wheels: Wheels,
     pub torch: Torch,
     /// Whether its CUDA changes with PyTorch's: it is released with that, or chooses a library to suit it.
@@ -205,8 +209,16 @@ pub fn words() -> impl Iterator<Item = &'static str> {
             ReleaseIn::LocalVersion(name) | ReleaseIn::Tool(name) | ReleaseIn::Package(name) => [name, ""],
             ReleaseIn::Nothing | ReleaseIn::Nvvm | ReleaseIn::Torch => ["", ""],
         };
-        let lists = [row.packages, row.parts, row.libraries, row.kernels, row.extras, row.conda_parts]
-            .map(|list| list.0);
+        let lists = [
+            row.packages,
+            row.parts,
+            row.libraries,
+            row.earlier_libraries.1,
+            row.kernels,
+            row.extras,
+            row.conda_parts,
+        ]
+        .map(|list| list.0);
         [row.name, row.module, row.plugin].into_iter().chain(lists).chain(of_release)
     };
     let of_builds = builds::BUILDS.iter().flat_map(|build| [build.package, build.extras]);

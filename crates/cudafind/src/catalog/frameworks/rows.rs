@@ -10,9 +10,11 @@ const PLAIN: Framework = Framework {
     plugin: "",
     parts: Words(""),
     libraries: Words(""),
+    earlier_libraries: (&[], Words("")),
     kernels: Words(""),
     release: ReleaseIn::Nothing,
     opens: Words(""),
+    checks_versions: false,
     wheels: Wheels::Never,
     torch: Torch::Unused,
     follows_torch_release: false,
@@ -130,6 +132,7 @@ pub static JAX: Framework = Framework {
     plugin: "jax-cuda*-plugin",
     parts: Words("jaxlib jax-cuda*-pjrt"),
     opens: Words("cudart cublas cudnn cufft cupti cusparse cusolver"),
+    checks_versions: true,
     wheels: Wheels::AsFallback,
     extras: Words("with-cuda cuda*"),
     conda: "jaxlib=*=cuda*",
@@ -176,6 +179,7 @@ pub static ONNXRUNTIME: Framework = Framework {
 
 pub static CUPY: Framework = Framework {
     packages: Words("cupy cupy-cuda*"),
+    earlier_libraries: (&[13], Words("cupy/_core/core.*.so cupy_backends/cuda/libs/cusolver.*.so")),
     opens: Words("nvrtc cudart? cublas?"),
     extras: Words("ctk"),
     compiles_with: Some(("cuda_runtime.h", known::CUDART_HEADERS)),

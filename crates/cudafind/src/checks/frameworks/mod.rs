@@ -17,7 +17,7 @@ use crate::catalog::frameworks::variants::Variant;
 use crate::catalog::frameworks::{Framework, NumpyUse, ReleaseIn, Usage};
 use crate::catalog::releases;
 use crate::evidence::distributions::Distribution;
-use crate::programs::packages::{Cuda, Environment, Loads, Package, State, kernels};
+use crate::programs::packages::{Cuda, Environment, Loads, Package, State, is_native, kernels};
 use crate::programs::{self};
 use crate::{Arch, Severity};
 use serde::Serialize;
@@ -221,6 +221,7 @@ impl<'a> Judge<'a, '_> {
             })
             .or_else(|| self.fit_of_parts(package))
             .or_else(|| self.libraries(package))
+            .or_else(|| self.outdated_wheel(package))
             .or_else(|| self.compiler(package, cuda))
             .or(noted)
     }
@@ -259,7 +260,12 @@ impl<'a> Judge<'a, '_> {
     fn without_cuda(&self, package: &Package) -> Obstacle<'a> {
         let (environment, is_extension) = (self.environment, self.needs_torch(package));
         if package.framework.is_some_and(|framework| framework.successor.is_some()) {
-            return Obstacle::Other(Verdict::CpuOnly, "it finds no CUDA toolkit".to_owned());
+            // Whoever has only it and NVIDIA's wheels may expect it to find those, as its successor does.
+            let has_wheels = || environment.installed.iter().any(|wheel| is_native(&wheel.name));
+            return match self.has_gpu() && environment.packages.len() == 1 && has_wheels() {
+                true => Obstacle::Own(Severity::Note, Fault::WithoutCuda),
+                false => Obstacle::Other(Verdict::CpuOnly, "it finds no CUDA toolkit".to_owned()),
+            };
         }
         let torch_has_cuda = environment.torch().is_some_and(|torch| torch.cuda().is_some());
         let is_helper = || match usage(package) {

@@ -27,7 +27,7 @@ pub enum Fault<'a> {
     Rivals {
         is_overwritten: bool,
     },
-    /// A part that is released with it is of another version than `wanted`, or is not installed.
+    /// A part that is released with it, or a wheel that it checks, is of another version than `wanted`, or is not installed.
     PartsApart {
         wanted_by: Distribution,
         wanted: Requirement,
@@ -122,6 +122,9 @@ impl PackageProblem<'_> {
                 if package.framework.is_some_and(|row| matches!(row.release, ReleaseIn::Package(_))) =>
             {
                 "finds neither cuda-bindings nor a CUDA toolkit".to_owned()
+            }
+            Fault::WithoutCuda if package.framework.is_some_and(|row| row.successor.is_some()) => {
+                "finds no CUDA toolkit, and does not look in NVIDIA's wheels".to_owned()
             }
             Fault::WithoutCuda => "is built without CUDA, so it cannot use the GPU".to_owned(),
             Fault::Damaged(file, defect) => format!("is damaged: {} is {defect}", file_name(file)),

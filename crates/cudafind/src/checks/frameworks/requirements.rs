@@ -1,9 +1,10 @@
-//! Packages that are required for the use of CUDA and are not installed, as after `pip install --no-deps`.
+//! What a package requires for its use of CUDA and does not have, as after `pip install --no-deps`.
 
-use super::{Fault, Judge};
+use super::{Fault, Judge, Obstacle};
+use crate::Severity;
 use crate::catalog::frameworks::variants::Variant;
 use crate::catalog::frameworks::{self, TORCH};
-use crate::catalog::{self, Registry};
+use crate::catalog::{self, Registry, known};
 use crate::evidence::distributions::{Distribution, Requirement};
 use crate::programs::packages::{Package, is_native};
 
@@ -29,6 +30,37 @@ impl<'a> Judge<'a, '_> {
         // conda has requirements of its own.
         (!absent.is_empty() && !environment.is_from_conda(&package.distribution))
             .then_some(Fault::Lacks(absent))
+    }
+
+    /// A wheel that it loads, and refuses for its version. cuDNN has a check of its own.
+    pub(super) fn outdated_wheel(&self, package: &Package) -> Option<Obstacle<'a>> {
+        let (environment, release) = (self.environment, package.cuda()?.release());
+        let framework = package.framework.filter(|framework| framework.checks_versions)?;
+        let is_refused = |need: &Requirement, wheel: &Distribution| {
+            let is_older = |floor: &pep440_rs::Version| {
+                wheel.version.release().iter().take(2).lt(floor.release().iter().take(2))
+            };
+            let mut checked =
+                framework.opened().map(|(piece, _)| piece).filter(|piece| *piece != known::CUDNN);
+            let is_loaded = || {
+                let (process, files) = (self.loads.package(package), environment.files(wheel));
+                let is_its = |path| files.iter().any(|(file, _)| environment.host().same_file(file, path));
+                process.objects.iter().any(|object| is_its(&object.path))
+            };
+            need.floor().is_some_and(is_older)
+                && checked
+                    .any(|piece| piece.family.package_names(Registry::PyPi, release).contains(&need.name))
+                && is_loaded()
+        };
+        environment.nvidia_needs(package).into_iter().find_map(|wanted| {
+            let wheel = environment.get(&wanted.name).filter(|wheel| is_refused(&wanted, wheel))?;
+            let fault = Fault::PartsApart {
+                wanted_by: package.cuda_part().clone(),
+                wanted,
+                installed: Some(wheel.clone()),
+            };
+            Some(Obstacle::Own(Severity::Error, fault))
+        })
     }
 }
 

@@ -21,7 +21,10 @@ use std::sync::Arc;
 static IN_ROWS: Filter = Filter {
     name: "framework binaries",
     keep: |name| {
-        let paths = FRAMEWORKS.iter().flat_map(|row| row.libraries.iter().chain(row.kernels.iter()));
+        let paths = FRAMEWORKS
+            .iter()
+            .flat_map(|row| [row.libraries, row.earlier_libraries.1, row.kernels])
+            .flat_map(Words::iter);
         let mut patterns = paths.flat_map(|path| path.split('/')).filter(|part| part.contains('*'));
         patterns.any(|pattern| matched(pattern, name).is_some())
     },
@@ -76,6 +79,9 @@ impl Environment<'_> {
             libraries.retain(|library| {
                 library.parent().and_then(|dir| major_in_name(&file_name(dir))) == Some(major)
             });
+        }
+        if distribution.version.release() < framework.earlier_libraries.0 {
+            libraries.extend(existing(host, &site, framework.earlier_libraries.1));
         }
         let plugin_requires_cuda =
             plugin.iter().any(|plugin| self.requirements(plugin).iter().any(|need| is_nvidia(&need.name)));

@@ -2,7 +2,7 @@
 
 use super::Planner;
 use super::builds::versions_of;
-use crate::catalog::frameworks::variants::libraries_for;
+use crate::catalog::frameworks::variants::{libraries_for, major_in_name};
 use crate::catalog::installable::CONDA_RELEASE;
 use crate::catalog::{Piece, Registry, Tie, known};
 use crate::checks::frameworks::Unfound;
@@ -25,7 +25,8 @@ impl Planner<'_> {
         }
         // Beside PyTorch, a build for its CUDA needs no second set of libraries.
         let torch_major = self.order.torch_major().filter(|&major| major != cuda.major);
-        if !unfound.absent.is_empty() && torch_major.is_some() && self.replace_for(package, torch_major) {
+        let other_major = torch_major.or_else(|| self.required_major(package));
+        if !unfound.absent.is_empty() && other_major.is_some() && self.replace_for(package, other_major) {
             return;
         }
         let is_taken = |(name, piece): &(String, Piece)| {
@@ -70,6 +71,18 @@ impl Planner<'_> {
         }
     }
 
+    /// The CUDA major of another build of it that an installed package requires.
+    fn required_major(&self, package: &Package) -> Option<u32> {
+        let (environment, framework) = (self.environment, package.framework?);
+        let is_other_build = |need: &&Requirement| {
+            need.for_extra.is_none()
+                && need.name != package.distribution.name
+                && framework.is_installed_by(&need.name)
+        };
+        let of = |by| major_in_name(&environment.requirements(by).iter().find(is_other_build)?.name);
+        environment.installed.iter().find_map(of)
+    }
+
     /// Installs the wheels that `package` always requires and does not have. False if it has them all.
     pub(super) fn restore_needs(&mut self, package: &Package) -> bool {
         let environment = self.environment;
@@ -79,7 +92,7 @@ impl Planner<'_> {
         let is_pinned = |name: &String| needs.iter().any(|need| need.name == *name && need.floor().is_some());
         let wanted: Vec<_> =
             needs.iter().filter(|need| need.floor().is_some() || !is_pinned(&need.name)).collect();
-        wanted.iter().for_each(|need| self.order.restore(need.to_string()));
+        wanted.iter().for_each(|need| self.order.restore(package, need));
         !wanted.is_empty()
     }
 
@@ -105,6 +118,12 @@ impl Planner<'_> {
             || needs.iter().any(displaces)
         {
             return false;
+        }
+        // It can do without TensorRT, whose older wheels PyPI does not have for every Python.
+        if needs.iter().any(|need| need.name.starts_with("tensorrt")) {
+            let wanted = needs.iter().filter(|need| is_native(&need.name) && !environment.is_met(need));
+            wanted.for_each(|need| self.order.install(need.to_string()));
+            return true;
         }
         let part = package.cuda_part();
         self.order.install(format!(

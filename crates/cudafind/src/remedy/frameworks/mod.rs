@@ -122,7 +122,7 @@ impl<'e> Planner<'e> {
             }
             _ if self.order.replaces(package) => {}
             Fault::NewNumpy { wanted, .. } => return self.suit_numpy(package, wanted),
-            Fault::Lacks(needs) => needs.iter().for_each(|need| self.order.restore(need.to_string())),
+            Fault::Lacks(needs) => needs.iter().for_each(|need| self.order.restore(package, need)),
             Fault::OtherPlugins(parts) => parts.iter().for_each(|part| self.order.remove(&part.name)),
             Fault::SharesWheel(..) => {
                 let major = self.order.torch_major();
@@ -132,7 +132,9 @@ impl<'e> Planner<'e> {
                 }
             }
             Fault::NotPinned(..) if torch_is_replaced => {}
-            Fault::NotPinned(pin, _) => self.order.restore(pin.to_string()),
+            Fault::NotPinned(pin, _) => {
+                environment.torch().into_iter().for_each(|torch| self.order.restore(torch, pin))
+            }
             Fault::Damaged(..) | Fault::Rivals { .. } => return self.repair(problem),
             Fault::PartsApart { .. } => self.match_parts(package),
             Fault::OtherTorch { .. } | Fault::WithoutCuda

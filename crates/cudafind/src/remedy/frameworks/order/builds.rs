@@ -118,7 +118,7 @@ impl Order<'_> {
         };
         let mut bounds: Vec<_> =
             environment.dependents(build.package).iter().map(|(_, need)| need.bounds()).collect();
-        bounds.extend([build.versions.to_owned(), versions.to_owned()]);
+        [build.versions, versions].into_iter().for_each(|bound| push_new(&mut bounds, bound.to_owned()));
         bounds.retain(|bound| !bound.is_empty());
         self.install(format!("{}{extras}{}", build.package, bounds.join(",")));
         instead

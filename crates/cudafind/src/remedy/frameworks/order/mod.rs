@@ -8,7 +8,7 @@ mod steps;
 use super::builds::Torch;
 use crate::Step;
 use crate::catalog::frameworks::{Framework, TORCHAUDIO, TORCHCODEC, TORCHVISION, XFORMERS};
-use crate::evidence::distributions::Distribution;
+use crate::evidence::distributions::{Distribution, Requirement};
 use crate::programs::packages::{Environment, Package};
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -28,6 +28,8 @@ pub struct Order<'e> {
     again_from_conda: Vec<String>,
     /// What an installed package requires, which a project's tool can do by itself.
     restored: Vec<String>,
+    /// The packages that require those.
+    restored_for: Vec<String>,
     library_dirs: Vec<PathBuf>,
     last: Vec<Step>,
     pub remark: Option<String>,
@@ -55,6 +57,7 @@ impl<'e> Order<'e> {
             from_conda: Vec::new(),
             again_from_conda: Vec::new(),
             restored: Vec::new(),
+            restored_for: Vec::new(),
             library_dirs: Vec::new(),
             last: Vec::new(),
             remark: None,
@@ -75,8 +78,9 @@ impl<'e> Order<'e> {
         push_new(&mut self.from_pypi, requirement);
     }
 
-    pub fn restore(&mut self, requirement: String) {
-        push_new(&mut self.restored, requirement);
+    pub fn restore(&mut self, package: &Package, need: &Requirement) {
+        push_new(&mut self.restored, need.to_string());
+        push_new(&mut self.restored_for, package.distribution.name.clone());
     }
 
     pub fn install_with_conda(&mut self, specs: impl IntoIterator<Item = String>) {

@@ -1,7 +1,6 @@
 //! An order as the steps of the tool that manages the environment.
 
 use super::Order;
-use super::lock::lock_has_all;
 use crate::catalog::frameworks::TORCH;
 use crate::evidence::records::is_nvidia;
 use crate::library_search::Loader;
@@ -34,10 +33,9 @@ impl Order<'_> {
             None => Manager::Pip { python: "python3".into() },
         };
         let mut steps = std::mem::take(&mut self.first);
-        match lock_has_all(host, &manager, &self.restored) {
-            true if self.restored.is_empty() => {}
-            true => steps.push(Step::RestorePackages { manager: manager.clone() }),
-            false => {
+        match self.by_project(&manager) {
+            Some(restoring) => steps.extend(restoring),
+            None => {
                 self.from_pypi.extend(self.guard());
                 std::mem::take(&mut self.restored)
                     .into_iter()
