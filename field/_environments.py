@@ -68,7 +68,7 @@ force() { uv pip install --quiet --no-deps "$@"; }
 drop() { uv pip uninstall --quiet "$@"; }
 own_caches() { export UV_CACHE_DIR=~/uv-cache CONDA_PKGS_DIRS=~/conda-packages; }
 with_nvml() {
-    echo 'int nvmlInit_v2() { return 0; }' | gcc -shared -xc - -o libnvidia-ml.so.1
+    printf 'int %s() { return 0; }' nvmlInit_v2 "$@" | gcc -shared -xc - -o libnvidia-ml.so.1
     LD_LIBRARY_PATH+=:$PWD
 }
 enter() { export PATH=$1/bin:$PATH SITE=$(echo "$1"/lib/python3.11/site-packages); }

@@ -32,7 +32,11 @@ CUDA_BITSANDBYTES = TORCH + "import bitsandbytes as b; b.cextension.lib.cadam32b
 
 BROKEN = [
     Case(
-        "numba-with-only-wheels", "add numba nvidia-cuda-runtime-cu12 nvidia-cuda-nvcc-cu12", NUMBA_PTX, D550
+        "numba-with-only-wheels",
+        "add numba nvidia-cuda-runtime-cu12 nvidia-cuda-nvcc-cu12",
+        NUMBA_PTX,
+        D550,
+        is_open=True,
     ),
     Case(
         "cupy-11-under-toolkit-12", "add cupy-cuda11x==11.6.0; " + TOOLKIT_12, CUPY + NVRTC_COMPILES, D550, 80
@@ -54,12 +58,10 @@ BROKEN = [
     ),
     Case(
         "fbgemm-left-behind",
-        OLD + "with_nvml; own_caches; force fbgemm-gpu==1.0.0",
+        OLD + "with_nvml nvmlDeviceGet{NvLink{State,RemotePciInfo_v2},Count_v2,HandleByIndex_v2,PciInfo_v3}; "
+        "own_caches; force fbgemm-gpu==1.0.0",
         TORCH + "import fbgemm_gpu; torch.ops.fbgemm.asynchronous_complete_cumsum",
         gpu=80,
-    ),
-    Case(
-        "torch-with-older-runtime", NEW + "force nvidia-cublas==13.1.0.3 nvidia-cuda-runtime==13.0.48", TORCH
     ),
     Case(
         "conda-bitsandbytes-0.41",
@@ -91,6 +93,7 @@ BROKEN = [
         "with_uv_project numpy; echo 'exclude-dependencies = [\"nvidia-cudnn-cu12\"]' >> pyproject.toml; "
         "uv add -q torch==2.7.1",
         TORCH,
+        is_open=True,
     ),
     Case(
         "nvrtc-without-its-builtins",

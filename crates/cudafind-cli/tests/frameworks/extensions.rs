@@ -107,3 +107,10 @@ fn an_extension_that_is_no_longer_made_gets_its_last_torch_and_the_numpy_for_tha
     sandbox.wheel("numpy-2.4.6", &[], &[]);
     sandbox.doctor(550, 86).is(&["package-conflict"], &["install torch==2.2.2 numpy<2"]);
 }
+
+#[test]
+fn a_published_wheel_that_kept_the_tag_of_a_local_build_is_not_compiled_again() {
+    let sandbox = with_extension("linux");
+    sandbox.write(format!("{SITE}/fast_attention-1.0.dist-info/WHEEL"), "Tag: cp39-abi3-linux_x86_64\n");
+    assert_mentions(sandbox.doctor(550, 86).plan().concat(), &["install a build of fast-attention"]);
+}

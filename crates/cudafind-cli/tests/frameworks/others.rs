@@ -362,3 +362,13 @@ fn jax_refuses_a_wheel_of_an_older_minor_than_it_requires() {
     requiring("12.6.5").is_healthy(&["jax ok"]);
     requiring("12.8").is(&["package-conflict"], &["install jax[cuda12]==0.10.2"]);
 }
+
+#[test]
+fn an_old_jax_may_have_been_released_with_a_plugin_newer_than_jaxlib() {
+    let sandbox = environment();
+    sandbox.wheel("jax-0.4.35", &["jaxlib>=0.4.34"], &[("jax/version.py", Vec::new())]);
+    sandbox.wheel("jaxlib-0.4.34", &[], &[]);
+    jax_plugin(&sandbox, "0.4.35");
+    sandbox.nvidia("nvidia_cudnn_cu12-9.10.2.21", "cudnn", "libcudnn.so.9");
+    sandbox.doctor(550, 86).is_healthy(&["jax ok"]);
+}

@@ -74,7 +74,9 @@ impl Distribution {
     /// Whether it was compiled from an index's source. What came from a URL or a directory may share its name with a
     /// stranger's package.
     pub fn is_from_indexed_source(&self, host: &Host) -> bool {
-        self.is(host, Tagged::BuiltLocally) && !host.is_present(&self.record.join("direct_url.json"))
+        self.is(host, Tagged::BuiltLocally)
+            && !self.is(host, Tagged::ForManyPythons)
+            && !host.is_present(&self.record.join("direct_url.json"))
     }
 
     fn is(&self, host: &Host, tagged: Tagged) -> bool {
@@ -296,6 +298,8 @@ enum Tagged {
     ForOnePlatform,
     /// As a build tags it, which PyPI does not accept.
     BuiltLocally,
+    /// As makers tag what they publish, which some only rename for PyPI.
+    ForManyPythons,
 }
 
 impl Probe for Tagged {
@@ -305,17 +309,18 @@ impl Probe for Tagged {
         match self {
             Self::ForOnePlatform => "for one platform",
             Self::BuiltLocally => "built locally",
+            Self::ForManyPythons => "for many pythons",
         }
         .to_owned()
     }
 
     fn read(&self, file: Bytes) -> Result<bool, Defect> {
         let text = file.text(4096);
-        let mut platforms =
-            text.lines().filter_map(|line| line.strip_prefix("Tag:")?.trim().rsplit('-').next());
-        Ok(platforms.any(|platform| match self {
+        let mut tags = text.lines().filter_map(|line| line.strip_prefix("Tag:")?.trim().rsplit_once('-'));
+        Ok(tags.any(|(python, platform)| match self {
             Self::ForOnePlatform => platform != "any",
             Self::BuiltLocally => platform.starts_with("linux_"),
+            Self::ForManyPythons => python.ends_with("-abi3"),
         }))
     }
 }

@@ -126,6 +126,9 @@ const fn torch(
     TorchVersion { version, tags: Words(tags), pythons, cudnn, companions }
 }
 
+/// From this version on jaxlib refuses a plug-in of another version.
+pub const PLUGIN_CHECKED_SINCE: &[u64] = &[0, 5];
+
 /// From this version on xformers is all Python, and suits any build of PyTorch 2.10 or later.
 pub const PLAIN_XFORMERS: &str = ">=0.0.36";
 

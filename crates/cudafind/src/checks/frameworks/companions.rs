@@ -2,7 +2,7 @@
 
 use super::{Fault, Judge, Misfit, Obstacle, Verdict};
 use crate::Severity;
-use crate::catalog::frameworks::builds::SKIP_THEIR_KERNELS;
+use crate::catalog::frameworks::builds::{PLUGIN_CHECKED_SINCE, SKIP_THEIR_KERNELS};
 use crate::catalog::frameworks::variants::major_in_name;
 use crate::catalog::frameworks::{TORCH, Torch};
 use crate::evidence::distributions::{Distribution, Requirement};
@@ -148,7 +148,12 @@ impl<'a> Judge<'a, '_> {
             needs.map(|need| (owner.clone(), need.clone())).collect::<Vec<_>>()
         };
         let mut needs = of_parts(&package.distribution);
-        if let Some(core) = needs.first().and_then(|(_, need)| environment.get(&need.name)) {
+        // Before jaxlib checked, JAX was at times released with a plug-in that was newer than that.
+        let is_as_released = |core: &&Distribution| {
+            core.version.release() < PLUGIN_CHECKED_SINCE && plugin.version == package.distribution.version
+        };
+        let core = needs.first().and_then(|(_, need)| environment.get(&need.name));
+        if let Some(core) = core.filter(|core| !is_as_released(core)) {
             let versions = VersionSpecifier::equals_version(core.version.only_release()).into();
             needs.push((
                 core.clone(),
