@@ -9,7 +9,7 @@ use crate::evidence::binary::Identify;
 use crate::layouts::wheels::FIRST_MERGED;
 use crate::memo::Memo;
 use crate::programs::names::cuda_library;
-use crate::programs::process::{Binding, Linker, Process, Scope};
+use crate::programs::process::{Linker, Process, Scope};
 use crate::programs::wheels::{Preloads, libraries_in};
 use crate::text::file_name;
 use std::path::{Path, PathBuf};
