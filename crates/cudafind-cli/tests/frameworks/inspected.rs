@@ -3,7 +3,7 @@
 use crate::others::cupy;
 use crate::support::described::SITE;
 use crate::support::{Sandbox, assert_mentions, problems};
-use crate::wheels::{FOR_12, binary, environment, library};
+use crate::wheels::{FOR_12, binary, environment, fatbin, library};
 use serde_json::Value;
 
 #[track_caller]
@@ -74,4 +74,12 @@ fn cupy_takes_the_wheels_cublas_before_the_systems() {
     sandbox.write("opt/lib/libcublas.so.12", library("libcublas.so.12"));
     let needs = file(&without_a_fault(&sandbox, 86), "thrust.abi3.so")["needs"].to_string();
     assert!(needs.contains("nvidia/cublas/lib/libcublas.so.12") && !needs.contains("opt/lib"), "{needs}");
+}
+
+#[test]
+fn a_file_of_gpu_code_in_a_package_is_one_of_its_optional_parts() {
+    let sandbox = environment();
+    let files = [("frames/_core.so", binary("", "", FOR_12)), ("frames/udf/shim.fatbin", fatbin("90"))];
+    sandbox.wheel("frames-1.0", &[], &files);
+    assert_mentions(&without_a_fault(&sandbox, 80)["packages"][0]["reason"], &["optional udf/shim.fatbin"]);
 }

@@ -45,7 +45,8 @@ impl Inspector<'_> {
         let mut by_package: BTreeMap<&str, Vec<Inspected>> = BTreeMap::new();
         let mut touched = Vec::new();
         for file in files {
-            let owner = owners.get(&file.path).copied();
+            let owner =
+                owners.get(&file.path).copied().or_else(|| owner_of_module(&owners, site, &file.path));
             let package =
                 owner.and_then(|owner| environment.packages.iter().find(|package| includes(package, owner)));
             touched.extend(package.map(|package| &package.distribution.name));
@@ -231,6 +232,18 @@ fn opened_by(
 fn owners<'e>(environment: &'e Environment) -> HashMap<PathBuf, &'e Distribution> {
     let owned = |owner| environment.files(owner).into_iter().map(move |(path, _)| (path, owner));
     environment.installed.iter().flat_map(owned).collect()
+}
+
+/// Files of GPU code alone are not kept from a record, so one goes with the one package that has its module's binaries.
+fn owner_of_module<'e>(
+    owners: &HashMap<PathBuf, &'e Distribution>,
+    site: &Path,
+    file: &Path,
+) -> Option<&'e Distribution> {
+    file.extension().filter(|extension| ["fatbin", "cubin"].iter().any(|known| extension == known))?;
+    let module = site.join(file.strip_prefix(site).ok()?.iter().next()?);
+    let mut beside = owners.iter().filter(|(other, _)| other.starts_with(&module)).map(|(_, owner)| *owner);
+    beside.next().filter(|first| beside.all(|other| other == *first))
 }
 
 fn includes(package: &Package, owner: &Distribution) -> bool {
