@@ -159,6 +159,16 @@ assert it.cusparse_get_version() >= 12100, "cuSPARSE is too old"
 assert it.cublas_get_version() >= 120100, "cuBLAS is too old"
 assert it.cudnn_get_version() // 100 >= it.cudnn_build_version() // 100, "cuDNN is too old"
 """
+# Older versions load their provider, and then stop at a call that the stand-in driver cannot serve.
+ONNX_OLD = """
+import onnxruntime, onnxruntime.datasets
+try:
+    model = onnxruntime.datasets.get_example("mul_1.onnx")
+    onnxruntime.InferenceSession(model, providers=["CUDAExecutionProvider"])
+except RuntimeError as error:
+    assert "CUDA failure" in str(error), error
+assert "libonnxruntime_providers_cuda" in open("/proc/self/maps").read()
+"""
 NVRTC_COMPILES = """
 from cupy_backends.cuda.libs import nvrtc
 nvrtc.compileProgram(nvrtc.createProgram("__global__ void k() {}", "k.cu", [], []), ["-arch=sm_80"])

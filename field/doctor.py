@@ -16,13 +16,16 @@ import sys
 from pathlib import Path
 
 import _environments
+import _measured
 import _ordinary
 import _reported
 import _searched
 from _environments import CACHE, CONSTRAINTS, LEVELS, SHELL, Case
 
-BROKEN = _environments.BROKEN + _reported.BROKEN + _ordinary.BROKEN + _searched.BROKEN
-HEALTHY = _environments.HEALTHY + _reported.HEALTHY + _ordinary.HEALTHY + _searched.HEALTHY
+BROKEN = _environments.BROKEN + _reported.BROKEN + _ordinary.BROKEN + _searched.BROKEN + _measured.BROKEN
+HEALTHY = (
+    _environments.HEALTHY + _reported.HEALTHY + _ordinary.HEALTHY + _searched.HEALTHY + _measured.HEALTHY
+)
 PYTHON = "3.11"
 PEERS = {"cuda-doctor": ("0.2.0", []), "env-doctor": ("0.3.5", ["check"])}
 
@@ -178,6 +181,8 @@ def attempt(work: Path, case: Case, with_peers: bool, snapshots: Path | None) ->
         return result | {"outcome": "not healthy" if error else outcome}
     if not error or not findings:
         return result | {"outcome": "missed" if error else "not broken"}
+    if any("--index" in command for command in plan):
+        return result | {"outcome": "not run: its plan needs another index"}
     planned = machine.shell("\n".join(plan))
     after = planned.stderr[-1000:] if planned.returncode else machine.error_of(case.program)
     left = machine.doctor()[0]
