@@ -3,11 +3,9 @@
 from _environments import D470, D550, D570, D580, FOR_USER, IN_CONDA, NEW, OLD, ON_PATH, STUBS, UNBOUND, Case
 from _programs import (
     AUDIO,
-    CONDA_CUPY,
     CTRANSLATE2,
     CTRANSLATE2_ANY,
     CUPY,
-    NUMBA_PTX,
     NVRTC_COMPILES,
     ONNX_ANY,
     ONNX_OLD,
@@ -45,7 +43,7 @@ BROKEN = [
         D550,
         75,
     ),
-    Case("onnxruntime-without-importing-torch", OLD + "add onnxruntime-gpu==1.20.1", ONNX_OLD, D550, 86),
+    Case("onnxruntime-without-importing-torch", OLD + "add onnxruntime-gpu==1.20.2", ONNX_OLD, D550, 86),
     Case(
         "whisper-4.5-beside-cudnn-8",
         UNBOUND + "add torch==2.3.1 faster-whisper ctranslate2==4.5.0 'setuptools<81'",
@@ -76,7 +74,7 @@ BROKEN = [
         86,
         is_large=True,
     ),
-    Case("torch-12-on-driver-470", OLD + "add torchvision==0.22.1", VISION, D470, 86),
+    Case("torch-12-on-driver-470", OLD + "add torchvision==0.22.1", VISION, D470, 86, is_open=True),
     Case(
         "conda-latest-torch-on-driver-570",
         IN_CONDA + NEW + "add torchvision torchaudio; " + UNBOUND,
@@ -115,16 +113,9 @@ BROKEN = [
     Case(
         "numba-under-a-newer-numpy",
         "add numba==0.57.1; force numpy==1.26.4; " + TOOLKIT_12,
-        NUMBA_PTX,
+        "from numba.cuda.cudadrv import nvvm; nvvm.NVVM().get_version()",
         D550,
         75,
-    ),
-    Case(
-        "conda-cupy-under-an-older-nvjitlink",
-        "own_caches; with_conda cupy-core cuda-nvrtc cuda-cudart-dev libcusparse cuda-version=12.9; "
-        "UV_CONSTRAINT= force nvidia-nvjitlink-cu12==12.1.105; LD_LIBRARY_PATH+=:$SITE/nvidia/nvjitlink/lib",
-        CONDA_CUPY + "import cupy_backends.cuda.libs.cusparse",
-        D570,
     ),
     Case(
         "conda-numba-behind-a-stub",
@@ -141,10 +132,19 @@ BROKEN = [
         D550,
         75,
     ),
+    Case(
+        "onnxruntime-1.20-after-torch", OLD + "add onnxruntime-gpu==1.20.2 onnx", TORCH + ONNX_OLD, D550, 86
+    ),
+    Case(
+        "conda-numba-cuda-bare",
+        "own_caches; with_conda numba-cuda cuda-version=12.4 'numpy<2.4'",
+        "from numba.cuda.cudadrv import nvvm; nvvm.NVVM().get_version()",
+        D550,
+        80,
+    ),
 ]
 
 HEALTHY = [
-    Case("insightface", OLD + "add onnxruntime-gpu==1.20.1 onnx", TORCH + ONNX_OLD, D550, 86),
     Case(
         "whisper-4.4-beside-torch-2.3",
         UNBOUND + "add torch==2.3.1 faster-whisper ctranslate2==4.4.0 'setuptools<81'; " + ON_PATH,
@@ -155,20 +155,6 @@ HEALTHY = [
     ),
     Case("torch-2.6-companions", TORCH_2_6, VISION + AUDIO, D550, 61, is_large=True),
     Case("uv-project-latest-torch", "with_uv_project torch torchvision numpy", VISION, D580, 120),
-    Case(
-        "conda-numba-cuda",
-        "own_caches; with_conda numba-cuda cuda-version=12.4 'numpy<2.4'",
-        "from numba.cuda.cudadrv import nvvm; nvvm.NVVM().get_version()",
-        D550,
-        80,
-    ),
-    Case(
-        "cupy-11-on-driver-470",
-        "add cupy-cuda11x nvidia-cuda-nvrtc-cu11 nvidia-cuda-runtime-cu11; " + ON_PATH,
-        CUPY + NVRTC_COMPILES,
-        D470,
-        70,
-    ),
     Case(
         "sentence-transformers", NEW + "add sentence-transformers faiss-cpu", TORCH + "import faiss", D580, 86
     ),

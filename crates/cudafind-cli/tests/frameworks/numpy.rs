@@ -1,7 +1,7 @@
 //! A NumPy that is too new for a package.
 
 use crate::others::cupy;
-use crate::support::described::SITE;
+use crate::support::described::{Elf, SITE};
 use crate::support::{Sandbox, assert_mentions};
 use crate::wheels::{FOR_12, environment, library};
 
@@ -74,4 +74,15 @@ fn a_snapshot_without_numpys_bounds_says_so() {
         replayed(&snapshot.replace("requirements of numpy", "another fact")),
         &["not-recorded", "METADATA"],
     );
+}
+
+#[test]
+fn numba_with_a_toolkit_and_nothing_else_fails_for_its_own_bound() {
+    let sandbox = environment().with("CUDA_HOME", "/opt/toolkit");
+    sandbox.wheel("numba-0.57.1", &["numpy<1.25"], &[("numba/_version.py", Vec::new())]);
+    sandbox.wheel("numpy-1.26.4", &[], &[]);
+    let nvvm = Elf { constants: Elf::of_release("12.4").constants, ..Elf::library("libnvvm.so.4") };
+    sandbox.write("opt/toolkit/nvvm/lib64/libnvvm.so.4", nvvm.bytes());
+    sandbox.parts("12.4").tree("opt/toolkit");
+    sandbox.doctor(550, 86).is(&["package-conflict"], &["install numpy<1.25"]);
 }

@@ -372,3 +372,57 @@ fn an_old_jax_may_have_been_released_with_a_plugin_newer_than_jaxlib() {
     sandbox.nvidia("nvidia_cudnn_cu12-9.10.2.21", "cudnn", "libcudnn.so.9");
     sandbox.doctor(550, 86).is_healthy(&["jax ok"]);
 }
+
+#[test]
+fn torch_does_not_load_the_parts_of_cudnn_that_an_old_onnxruntime_links() {
+    let with = |needed: &str| {
+        let sandbox = environment();
+        sandbox.torch_for_12();
+        sandbox.nvidia("nvidia_cudnn_cu12-9.5.1.17", "cudnn", "libcudnn.so.9 libcudnn_adv.so.9");
+        let provider = ("onnxruntime/capi/libonnxruntime_providers_cuda.so", binary(needed, "", FOR_12));
+        sandbox.wheel("onnxruntime_gpu-1.20.2", &[], &[provider]);
+        sandbox.doctor(550, 86)
+    };
+    let report = with("libcudart.so.12 libcudnn.so.9");
+    report.is_healthy(&["torch ok", "onnxruntime-gpu unknown"]);
+    assert_mentions(&report.document["packages"][1], &["calls `import torch` first"]);
+    assert_mentions(
+        with("libcudart.so.12 libcudnn_adv.so.9").plan().concat(),
+        &["export", "nvidia/cudnn/lib"],
+    );
+}
+
+#[test]
+fn one_plan_mends_an_overwritten_package_and_gets_it_its_libraries() {
+    let sandbox = environment();
+    onnxruntime_gpu(&sandbox);
+    onnxruntime_for_cpu(&sandbox);
+    let plan = [
+        "uninstall onnxruntime",
+        "install --force-reinstall --no-deps onnxruntime-gpu==1.32.0",
+        "install onnxruntime-gpu[cuda,cudnn]==1.32.0",
+        "export LD_LIBRARY_PATH=nvidia/cu13/lib:nvidia/cudnn/lib",
+    ];
+    sandbox.doctor(580, 90).is(&["package-conflict", "library-missing"], &plan);
+}
+
+#[test]
+fn a_ctranslate2_that_is_held_back_gets_cudnn_8_in_a_directory_of_its_own() {
+    let sandbox = environment();
+    sandbox.torch_for_12();
+    sandbox.nvidia("nvidia_cublas_cu12-12.6.4.1", "cublas", "libcublas.so.12 libcublasLt.so.12");
+    ctranslate2(&sandbox, "4.4.0", 8);
+    sandbox.wheel("captions-1.0", &["ctranslate2<4.5"], &[]);
+    let plan = sandbox.doctor(550, 86).plan();
+    assert_mentions(&plan[0], &["--target", "cudnn-8", "nvidia-cudnn-cu12==8.*"]);
+    assert_mentions(plan.last().unwrap(), &["export", "cudnn-8/nvidia/cudnn/lib"]);
+}
+
+#[test]
+fn of_two_cupys_the_one_whose_cuda_is_installed_stays() {
+    let sandbox = environment();
+    cupy(&sandbox, 12, FOR_12);
+    sandbox.nvidia("nvidia_cuda_nvrtc_cu12-12.6.77", "cuda_nvrtc", "libnvrtc.so.12");
+    cupy(&sandbox, 13, FOR_13);
+    assert_eq!(sandbox.doctor(580, 86).plan()[0], "uninstall cupy-cuda13x");
+}

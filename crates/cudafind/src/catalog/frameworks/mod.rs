@@ -98,8 +98,8 @@ pub enum Wheels {
     AsFallback,
     /// The same, and from this version on it loads these before the loader can look.
     SomeFirst(&'static [u64], &'static str),
-    /// Only if the program calls this function, or imports PyTorch first.
-    OnRequest(&'static str),
+    /// Only if the program imports PyTorch first, or from this version on calls this function.
+    OnRequest(&'static [u64], &'static str),
 }
 
 /// How it depends on PyTorch, beyond what its binaries link.

@@ -162,7 +162,7 @@ pub static ONNXRUNTIME: Framework = Framework {
     packages: Words(
         "onnxruntime onnxruntime-gpu onnxruntime-directml onnxruntime-openvino onnxruntime-training",
     ),
-    wheels: Wheels::OnRequest("onnxruntime.preload_dlls()"),
+    wheels: Wheels::OnRequest(&[1, 21], "onnxruntime.preload_dlls()"),
     opens: Words("cudnn? cufft? nvrtc?"),
     extras: Words("cuda cudnn"),
     conda: "onnxruntime=*=*cuda*",

@@ -16,6 +16,8 @@ use crate::{Severity, Version};
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+const IMPORT_TORCH: &str = "`import torch`";
+
 impl<'a> Judge<'a, '_> {
     pub(super) fn libraries(&self, package: &Package) -> Option<Obstacle<'a>> {
         self.follows_the_loader().then_some(())?;
@@ -132,11 +134,18 @@ impl<'a> Judge<'a, '_> {
             process.edges.iter().any(|edge| edge.name == *name && is_optional(edge, *piece))
         }) && unfound.off_path.iter().all(|path| self.loads.wheels.contains(path));
         let major = |package: &Package| package.cuda().map(|cuda| cuda.major);
-        let torch_loads_them = self.environment.torch().is_some_and(|torch| major(torch) == major(package));
+        // PyTorch loads the parts of cuDNN only once it uses them.
+        let is_linked_part = |edge: &Edge| {
+            edge.binding == Binding::Linked && edge.taken.is_none() && edge.name.contains("cudnn_")
+        };
+        let torch_loads_them = self.environment.torch().is_some_and(|torch| major(torch) == major(package))
+            && !process.edges.iter().any(is_linked_part);
+        let has_call = |since| package.distribution.version.release() >= since;
         let severity = match package.framework.map(|framework| framework.wheels) {
-            Some(Wheels::OnRequest(call)) if is_all_in_wheels => {
-                unfound.loaded_by = Some(call);
-
+            Some(Wheels::OnRequest(since, call))
+                if is_all_in_wheels && (has_call(since) || torch_loads_them) =>
+            {
+                unfound.loaded_by = Some(if has_call(since) { call } else { IMPORT_TORCH });
                 if torch_loads_them { Severity::Note } else { Severity::Warning }
             }
             // With no GPU it never opens them.
@@ -148,7 +157,7 @@ impl<'a> Judge<'a, '_> {
                 && !package.is(&TORCH)
                 && !self.loads.follows_torch(package) =>
             {
-                unfound.loaded_by = Some("`import torch`");
+                unfound.loaded_by = Some(IMPORT_TORCH);
                 Severity::Warning
             }
             _ => Severity::Error,

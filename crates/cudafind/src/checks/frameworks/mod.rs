@@ -115,6 +115,7 @@ pub fn judge<'a>(
             Some(Obstacle::Other(verdict, reason)) => (verdict, reason),
             None => judge.without_obstacle(package),
         };
+        problems.extend(judge.behind_damage(package));
         // Its code may never import what it lacks.
         if let Some(fault) = judge.absent_requirements(package) {
             let severity =
@@ -128,7 +129,7 @@ pub fn judge<'a>(
         // It outlasts most cures of the obstacle, so it is a problem beside that.
         if let Some(fault) = judge.numpy(package) {
             let severity = match usage(package) {
-                Usage::Seldom => Severity::Note,
+                Usage::Seldom if environment.packages.len() > 1 => Severity::Note,
                 _ if package.framework.is_some_and(|row| row.numpy == NumpyUse::Optional) => {
                     Severity::Warning
                 }
@@ -224,6 +225,17 @@ impl<'a> Judge<'a, '_> {
             .or_else(|| self.outdated_wheel(package))
             .or_else(|| self.compiler(package, cuda))
             .or(noted)
+    }
+
+    /// What would stop it next, once it is whole.
+    fn behind_damage(&self, package: &Package) -> Option<PackageProblem<'a>> {
+        let whole = self.environment.once_whole(package)?;
+        match self.obstacle(&whole)? {
+            Obstacle::Own(severity, fault) if severity > Severity::Note => {
+                Some(PackageProblem { package: Arc::new(whole), severity, fault })
+            }
+            _ => None,
+        }
     }
 
     fn without_obstacle(&self, package: &Package) -> (Verdict, String) {

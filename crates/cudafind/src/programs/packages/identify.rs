@@ -106,12 +106,25 @@ impl Environment<'_> {
         (!is_python).then_some(package)
     }
 
+    /// A damaged framework as it will be once it is installed again, if the binaries that lead to CUDA are there.
+    pub fn once_whole(&self, package: &Package) -> Option<Package> {
+        let is_readable = |file: &PathBuf| self.host().probe(file, Identify(Stamp::None)).is_ok();
+        let main = package.framework.filter(|row| row.torch == Torch::Unused)?.libraries.iter().next()?;
+        let has_main =
+            package.libraries.iter().any(|file| is_one_of(Words(main), package.distribution.site(), file));
+        let is_damaged = matches!(package.state, State::Overwritten | State::Damaged(..));
+        (is_damaged && has_main && package.libraries.iter().chain(&package.kernels).all(is_readable))
+            .then_some(())?;
+        Some(Package { state: State::ForCuda(self.cuda_of(package)?), ..package.clone() })
+    }
+
     fn driver_runs(&self, major: Option<u32>) -> bool {
         let release = major.map(|major| Release::new(major, 0));
         self.survey.driver().zip(release).is_none_or(|(driver, release)| driver.runs(release))
     }
 
-    /// Of packages that install the same files, the one to keep: one with CUDA that the driver runs, then the one on disk.
+    /// Of packages that install the same files, the one to keep: one with CUDA that the driver runs, then one whose
+    /// CUDA the machine has, then the one on disk.
     fn best_of<'d>(&self, claimants: &[&'d Distribution], framework: &Framework) -> Option<&'d Distribution> {
         if let [only] = claimants {
             return Some(only);
@@ -121,7 +134,10 @@ impl Environment<'_> {
             let has_cuda = Variant::of(&claimant.name).is_for_gpu != Some(false)
                 && files.iter().any(|(file, _)| is_one_of(framework.libraries, claimant.site(), file));
             let is_whole = files.iter().all(|(_, defect)| defect.is_none());
-            (has_cuda, self.driver_runs(major_in_name(&claimant.name)), is_whole, &claimant.version)
+            let major = major_in_name(&claimant.name);
+            let has_libraries =
+                major.is_some() && self.survey.everything().iter().any(|lead| lead.install.major() == major);
+            (has_cuda, self.driver_runs(major), has_libraries, is_whole, &claimant.version)
         })
     }
 

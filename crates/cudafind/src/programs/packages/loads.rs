@@ -72,7 +72,7 @@ impl<'a> Loads<'a> {
     pub fn finds_wheels(&self, package: &Package) -> bool {
         let wheels = package.framework.map_or(Wheels::Never, |framework| framework.wheels);
         let by_row = match wheels {
-            Wheels::Never | Wheels::OnRequest(_) => false,
+            Wheels::Never | Wheels::OnRequest(..) => false,
             // Versions that name no wheel are older than those search paths.
             Wheels::BySearchPath => !self.environment.nvidia_needs(package).is_empty(),
             _ => true,
@@ -141,7 +141,7 @@ impl<'a> Loads<'a> {
                 let host = self.environment.host();
                 host.children(&host.system_path("/usr/local/cuda/lib64"), &LIBRARIES).into_iter().collect()
             }
-            Wheels::Never | Wheels::BySearchPath | Wheels::OnRequest(_) => Preloads::default(),
+            Wheels::Never | Wheels::BySearchPath | Wheels::OnRequest(..) => Preloads::default(),
         }
     }
 

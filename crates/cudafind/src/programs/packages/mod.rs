@@ -40,6 +40,7 @@ pub struct Environment<'a> {
     pub packages: Vec<Arc<Package>>,
 }
 
+#[derive(Clone)]
 pub struct Package {
     pub distribution: Distribution,
     pub framework: Option<&'static Framework>,

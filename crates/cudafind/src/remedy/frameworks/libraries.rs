@@ -6,11 +6,12 @@ use crate::catalog::frameworks::variants::{libraries_for, major_in_name};
 use crate::catalog::installable::CONDA_RELEASE;
 use crate::catalog::{Piece, Registry, Tie, known};
 use crate::checks::frameworks::Unfound;
-use crate::evidence::distributions::Requirement;
+use crate::evidence::distributions::{Distribution, Requirement};
 use crate::layouts::wheels::FIRST_MERGED;
 use crate::programs::names::cuda_library;
 use crate::programs::packages::{METAPACKAGE, Package, is_native};
 use crate::remedy::libraries::add_dll_directory;
+use crate::remedy::managers;
 use crate::{Release, Step};
 
 impl Planner<'_> {
@@ -52,6 +53,9 @@ impl Planner<'_> {
         }
         let has_extras = self.add_extras(package);
         for (name, piece) in &unfound.absent {
+            if !has_extras && self.add_cudnn_aside(package, name, *piece, release) {
+                continue;
+            }
             let versioned = self.loads.name_for(package, *piece).filter(|_| name.ends_with(".so"));
             if !has_extras {
                 self.add_library(package, versioned.as_ref().unwrap_or(name), *piece, release);
@@ -132,6 +136,35 @@ impl Planner<'_> {
             extras.join(","),
             part.version.clone().without_local()
         ));
+        true
+    }
+
+    /// Two majors of cuDNN can share a process but not a site-packages, so one that another package does not take gets
+    /// a directory of its own.
+    fn add_cudnn_aside(&mut self, package: &Package, name: &str, piece: Piece, release: Release) -> bool {
+        let environment = self.environment;
+        let wanted = cuda_library(name).and_then(|library| Some(library.version?.major()));
+        let (Some(major), Some(site)) =
+            (wanted.filter(|_| piece.family == known::CUDNN.family), environment.main_site())
+        else {
+            return false;
+        };
+        let is_held_at_another = |wheel: &Distribution| {
+            wheel.name.starts_with("nvidia-cudnn-cu")
+                && wheel.version.release().first() != Some(&major.into())
+                && environment.holders(&wheel.name).iter().any(|(by, _)| *by != package.cuda_part())
+        };
+        if environment.survey.target.is_windows() || !environment.installed.iter().any(is_held_at_another) {
+            return false;
+        }
+        let dir = site.with_file_name(format!("cudnn-{major}"));
+        let wheels = piece.family.package_names(Registry::PyPi, release);
+        self.order.finish_with(Step::InstallPackages {
+            manager: managers::of_site(environment.survey, &dir),
+            requirements: wheels.iter().map(|wheel| format!("{wheel}=={major}.*")).collect(),
+            again: true,
+        });
+        self.order.put_on_path(dir.join("nvidia/cudnn/lib"));
         true
     }
 
