@@ -80,6 +80,9 @@ fn a_required_triton_is_installed_unless_another_build_stands_in() {
     let report = sandbox.doctor(550, 86);
     report.is(&["package-conflict"], &["install triton==3.3.1"]);
     assert_eq!(report.verdicts(), ["torch unknown"]);
+    sandbox.write(format!("{SITE}/torch-2.7.1.dist-info/METADATA"), "Requires-Dist: triton==3.3.1+git96\n");
+    assert_mentions(sandbox.doctor(550, 86).plan().concat(), &["from the index that torch 2.7.1 came from"]);
+    sandbox.write(format!("{SITE}/torch-2.7.1.dist-info/METADATA"), "Requires-Dist: triton==3.3.1\n");
     let ptxas = ("triton/backends/nvidia/bin/ptxas", Elf::of_release("12.4").bytes());
     sandbox.wheel("pytorch_triton-3.3.1", &[], &[ptxas]);
     sandbox.doctor(550, 86).is_healthy(&["torch ok", "pytorch-triton ok"]);

@@ -79,6 +79,11 @@ impl<'e> Order<'e> {
     }
 
     pub fn restore(&mut self, package: &Package, need: &Requirement) {
+        // PyPI has no local versions, such as the Triton that a nightly PyTorch pins.
+        if need.exact().is_some_and(|pin| pin.is_local()) {
+            return self
+                .advise(format!("install {need} from the index that {} came from", package.distribution));
+        }
         push_new(&mut self.restored, need.to_string());
         push_new(&mut self.restored_for, package.distribution.name.clone());
     }
