@@ -68,7 +68,7 @@ force() { uv pip install --quiet --no-deps "$@"; }
 drop() { uv pip uninstall --quiet "$@"; }
 own_caches() { export UV_CACHE_DIR=~/uv-cache CONDA_PKGS_DIRS=~/conda-packages; }
 with_nvml() {
-    echo 'int nvmlInit_v2() { return 0; }' | gcc -shared -xc - -o libnvidia-ml.so.1
+    printf 'int %s() { return 0; }' nvmlInit_v2 "$@" | gcc -shared -xc - -o libnvidia-ml.so.1
     LD_LIBRARY_PATH+=:$PWD
 }
 enter() { export PATH=$1/bin:$PATH SITE=$(echo "$1"/lib/python3.11/site-packages); }
@@ -105,8 +105,14 @@ with_pixi() {
 }
 """
 
-LEVELS = {"525.60.13": (12, 0), "550.54.14": (12, 4), "570.86.10": (12, 8), "580.65.06": (13, 0)}
-D525, D550, D570, D580 = LEVELS
+LEVELS = {
+    "470.86": (11, 4),
+    "525.60.13": (12, 0),
+    "550.54.14": (12, 4),
+    "570.86.10": (12, 8),
+    "580.65.06": (13, 0),
+}
+D470, D525, D550, D570, D580 = LEVELS
 
 OLD = "add torch==2.7.1 numpy; "
 NEW = "add torch==2.16.0 numpy; "

@@ -12,6 +12,7 @@ from _environments import (
     OLD_NVJITLINK,
     ON_PATH,
     TF,
+    UNBOUND,
     WHISPER,
     Case,
 )
@@ -70,9 +71,9 @@ BROKEN = [
     ),
     Case(
         "auto-gptq-left-behind",
-        OLD + "force auto-gptq==0.7.1",
+        OLD + "force auto-gptq==0.7.1; " + UNBOUND,
         TORCH + "import autogptq_cuda_256",
-        is_open=True,
+        is_large=True,
     ),
     Case(
         "torchao-left-behind",
@@ -111,7 +112,7 @@ BROKEN = [
         OLD + "add bitsandbytes==0.42.0 scipy",
         TORCH + "import ctypes, bitsandbytes as b; b.cextension.lib.cadam32bit_grad_fp32",
     ),
-    Case("triton-removed", OLD + "drop triton", TRITON, is_open=True),
+    Case("triton-removed", OLD + "drop triton", TRITON),
     Case(
         "jax-13-for-an-old-gpu",
         "add jax==0.10.2; force jax-cuda13-plugin==0.10.2 jax-cuda13-pjrt==0.10.2",
@@ -145,7 +146,7 @@ BROKEN = [
         "add paddlepaddle-gpu==2.6.2 setuptools",
         "import paddle; assert paddle.base.core.cudnn_version() > 0, 'it finds no cuDNN'",
         gpu=80,
-        is_open=True,
+        is_large=True,
     ),
     Case("cucim-for-a-newer-driver", "add cucim-cu13", CUPY + "import cucim.skimage", D550),
     Case(
@@ -191,6 +192,67 @@ BROKEN = [
         "uv-project-torchvision-upgraded",
         "with_uv_project torch==2.7.1 torchvision==0.22.1 numpy; force torchvision==0.29.2",
         VISION,
+    ),
+    Case(
+        "pip-onnxruntime-1.18-under-numpy-2",
+        "with_pip; add onnxruntime-gpu==1.18.0",
+        ONNX_ANY,
+        D550,
+        86,
+        is_open=True,
+    ),
+    Case(
+        "conda-pip-torch-for-a-newer-driver",
+        IN_CONDA + NEW + "add torchvision",
+        VISION,
+        D570,
+        61,
+        is_large=True,
+    ),
+    Case(
+        "torch-under-cudnn-8",
+        "with_pip; " + OLD + "export UV_CONSTRAINT=; force nvidia-cudnn-cu12==8.9.7.29",
+        TORCH,
+    ),
+    Case("jax-without-pjrt", JAX_12 + "drop jax-cuda12-pjrt", JAX),
+    Case(
+        "tensorflow-then-torch",
+        TF + "add torch==2.7.1; drop nvidia-cusolver-cu12; " + UNBOUND,
+        TENSORFLOW + TORCH,
+        D550,
+        is_large=True,
+    ),
+    Case(
+        "pixi-warp-for-a-newer-driver",
+        "with_pixi pip; python -m pip install -q warp-lang==1.20.1",
+        WARP,
+        D550,
+        is_open=True,
+    ),
+    Case(
+        "conda-openmm-for-a-newer-driver",
+        "CONDA_OVERRIDE_CUDA=13.1 with_conda openmm cuda-version=13.1",
+        OPENMM + "import os, re; assert min(re.findall(r'libnvrtc.so.(\\d+)', "
+        "open('/proc/self/maps').read())) <= os.environ['DRIVER_MAJOR'], 'the driver is too old'",
+        D550,
+    ),
+    Case(
+        "poetry-onnxruntime-twice",
+        "with_poetry onnxruntime-gpu==1.22.0; " + OLD + "poetry add -q onnxruntime==1.32.0",
+        "import torch" + ONNX_ANY,
+        D550,
+    ),
+    Case("xformers-left-behind-by-torch-13", OLD + "add xformers==0.0.31.post1; " + NEW, XFORMERS),
+    Case(
+        "lightning-gpu-without-custatevec",
+        "add pennylane-lightning-gpu; drop custatevec-cu12",
+        "import pennylane_lightning.lightning_gpu_ops",
+        D570,
+        80,
+    ),
+    Case("faiss-without-cublas", "with_uv_project faiss-gpu-cu12; drop nvidia-cublas-cu12", FAISS, D570, 80),
+    Case(
+        "numba-cuda-without-nvrtc", "with_pip; add 'numba-cuda[cu13]==0.30.4'; drop nvidia-cuda-nvrtc", NUMBA
     ),
 ]
 
@@ -240,75 +302,6 @@ HEALTHY = [
     Case(
         "jax-beside-torch", JAX_12 + "add torch==2.7.1; force nvidia-cudnn-cu12==9.10.2.21", JAX + TORCH, D550
     ),
-]
-
-# The manual gives the first result of these two.
-LAST_BROKEN = [
-    Case(
-        "pip-onnxruntime-1.18-under-numpy-2",
-        "with_pip; add onnxruntime-gpu==1.18.0",
-        ONNX_ANY,
-        D550,
-        86,
-        is_open=True,
-    ),
-    Case(
-        "conda-pip-torch-for-a-newer-driver",
-        IN_CONDA + NEW + "add torchvision",
-        VISION,
-        D570,
-        61,
-        is_large=True,
-    ),
-    Case(
-        "torch-under-cudnn-8",
-        "with_pip; " + OLD + "export UV_CONSTRAINT=; force nvidia-cudnn-cu12==8.9.7.29",
-        TORCH,
-    ),
-    Case("jax-without-pjrt", JAX_12 + "drop jax-cuda12-pjrt", JAX),
-    Case(
-        "tensorflow-then-torch",
-        TF + "add torch==2.7.1; drop nvidia-cusolver-cu12",
-        TENSORFLOW + TORCH,
-        D550,
-        is_open=True,
-        is_large=True,
-    ),
-    Case(
-        "pixi-warp-for-a-newer-driver",
-        "with_pixi pip; python -m pip install -q warp-lang==1.20.1",
-        WARP,
-        D550,
-        is_open=True,
-    ),
-    Case(
-        "conda-openmm-for-a-newer-driver",
-        "CONDA_OVERRIDE_CUDA=13.1 with_conda openmm cuda-version=13.1",
-        OPENMM + "import os, re; assert min(re.findall(r'libnvrtc.so.(\\d+)', "
-        "open('/proc/self/maps').read())) <= os.environ['DRIVER_MAJOR'], 'the driver is too old'",
-        D550,
-    ),
-    Case(
-        "poetry-onnxruntime-twice",
-        "with_poetry onnxruntime-gpu==1.22.0; " + OLD + "poetry add -q onnxruntime==1.32.0",
-        "import torch" + ONNX_ANY,
-        D550,
-    ),
-    Case("xformers-left-behind-by-torch-13", OLD + "add xformers==0.0.31.post1; " + NEW, XFORMERS),
-    Case(
-        "lightning-gpu-without-custatevec",
-        "add pennylane-lightning-gpu; drop custatevec-cu12",
-        "import pennylane_lightning.lightning_gpu_ops",
-        D570,
-        80,
-    ),
-    Case("faiss-without-cublas", "with_uv_project faiss-gpu-cu12; drop nvidia-cublas-cu12", FAISS, D570, 80),
-    Case(
-        "numba-cuda-without-nvrtc", "with_pip; add 'numba-cuda[cu13]==0.30.4'; drop nvidia-cuda-nvrtc", NUMBA
-    ),
-]
-
-LAST_HEALTHY = [
     Case(
         "torch-13-with-whisper-on-path",
         NEW

@@ -180,6 +180,7 @@ pub fn cupy(sandbox: &Sandbox, major: u32, cubins: &str) {
         &requirements,
         &[("cupy/cuda/thrust.abi3.so", binary("", "", cubins))],
     );
+    sandbox.wheel("cuda_pathfinder-1.3.4", &[], &[]);
     for header in ["cuda_runtime.h", "cuda_runtime_api.h"] {
         sandbox.write(format!("{SITE}/{RUNTIME_HEADERS}/{header}"), "#define CUDART_VERSION 12060\n");
     }
@@ -307,6 +308,7 @@ fn tensorflow_needs_its_libraries_only_where_there_is_a_gpu() {
 fn numba_finds_an_nvvm_that_has_only_its_bare_name() {
     let sandbox = environment();
     sandbox.wheel("cuda_bindings-12.9.1", &[], &[]);
+    sandbox.wheel("cuda_pathfinder-1.3.4", &[], &[]);
     sandbox.wheel(
         "numba_cuda-0.30.4",
         &["cuda-pathfinder"],
@@ -316,4 +318,111 @@ fn numba_finds_an_nvvm_that_has_only_its_bare_name() {
     assert_eq!(sandbox.doctor(550, 86).verdicts(), ["numba-cuda fails"]);
     sandbox.write(format!("{SITE}/nvidia/cuda_nvcc/nvvm/lib64/libnvvm.so"), library("libnvvm.so.4"));
     sandbox.doctor(525, 50).is_healthy(&["numba-cuda ok"]);
+}
+
+#[test]
+fn an_old_cupy_needs_all_that_its_core_links() {
+    let sandbox = environment();
+    let files = [
+        ("cupy/cuda/thrust.abi3.so", binary("", "", FOR_12)),
+        ("cupy/_core/core.abi3.so", binary("libcufft.so.10", "", "")),
+    ];
+    sandbox.wheel("cupy_cuda11x-12.3.0", &[], &files);
+    assert_mentions(&sandbox.doctor(550, 86).plan()[0], &["nvidia-cufft-cu11"]);
+    // The build that another package requires is the better cure.
+    sandbox.wheel("images-1.0", &["cupy-cuda12x>=14"], &[]);
+    assert_eq!(sandbox.doctor(550, 86).plan(), ["uninstall cupy-cuda11x", "install cupy-cuda12x[ctk]>=14"]);
+}
+
+#[test]
+fn extras_that_would_bring_tensorrt_give_way_to_their_other_wheels() {
+    let sandbox = environment();
+    let requirements =
+        ["nvidia-cudnn-cu12==8.9.4.25; extra == 'and-cuda'", "tensorrt==8.6.1; extra == 'and-cuda'"];
+    let files = [("tensorflow/libtensorflow_framework.so.2", binary("", "", FOR_12))];
+    sandbox.wheel("tensorflow-2.15.0", &requirements, &files);
+    sandbox.doctor(550, 86).is(&["library-missing"], &["install nvidia-cudnn-cu12==8.9.4.25"]);
+}
+
+#[test]
+fn jax_refuses_a_wheel_of_an_older_minor_than_it_requires() {
+    let sandbox = environment();
+    jax(&sandbox);
+    jax_plugin(&sandbox, "0.10.2");
+    sandbox.nvidia("nvidia_cudnn_cu12-9.10.2.21", "cudnn", "libcudnn.so.9");
+    let requiring = |floor: &str| {
+        let need = format!("nvidia-cublas-cu12>={floor}; extra == 'with-cuda'");
+        sandbox.wheel(
+            "jax_cuda12_plugin-0.10.2",
+            &[&need, "nvidia-cudnn-cu12>=9.8; extra == 'with-cuda'"],
+            &[],
+        );
+        sandbox.doctor(550, 86)
+    };
+    requiring("12.6.5").is_healthy(&["jax ok"]);
+    requiring("12.8").is(&["package-conflict"], &["install jax[cuda12]==0.10.2"]);
+}
+
+#[test]
+fn an_old_jax_may_have_been_released_with_a_plugin_newer_than_jaxlib() {
+    let sandbox = environment();
+    sandbox.wheel("jax-0.4.35", &["jaxlib>=0.4.34"], &[("jax/version.py", Vec::new())]);
+    sandbox.wheel("jaxlib-0.4.34", &[], &[]);
+    jax_plugin(&sandbox, "0.4.35");
+    sandbox.nvidia("nvidia_cudnn_cu12-9.10.2.21", "cudnn", "libcudnn.so.9");
+    sandbox.doctor(550, 86).is_healthy(&["jax ok"]);
+}
+
+#[test]
+fn torch_does_not_load_the_parts_of_cudnn_that_an_old_onnxruntime_links() {
+    let with = |needed: &str| {
+        let sandbox = environment();
+        sandbox.torch_for_12();
+        sandbox.nvidia("nvidia_cudnn_cu12-9.5.1.17", "cudnn", "libcudnn.so.9 libcudnn_adv.so.9");
+        let provider = ("onnxruntime/capi/libonnxruntime_providers_cuda.so", binary(needed, "", FOR_12));
+        sandbox.wheel("onnxruntime_gpu-1.20.2", &[], &[provider]);
+        sandbox.doctor(550, 86)
+    };
+    let report = with("libcudart.so.12 libcudnn.so.9");
+    report.is_healthy(&["torch ok", "onnxruntime-gpu unknown"]);
+    assert_mentions(&report.document["packages"][1], &["calls `import torch` first"]);
+    assert_mentions(
+        with("libcudart.so.12 libcudnn_adv.so.9").plan().concat(),
+        &["export", "nvidia/cudnn/lib"],
+    );
+}
+
+#[test]
+fn one_plan_mends_an_overwritten_package_and_gets_it_its_libraries() {
+    let sandbox = environment();
+    onnxruntime_gpu(&sandbox);
+    onnxruntime_for_cpu(&sandbox);
+    let plan = [
+        "uninstall onnxruntime",
+        "install --force-reinstall --no-deps onnxruntime-gpu==1.32.0",
+        "install onnxruntime-gpu[cuda,cudnn]==1.32.0",
+        "export LD_LIBRARY_PATH=nvidia/cu13/lib:nvidia/cudnn/lib",
+    ];
+    sandbox.doctor(580, 90).is(&["package-conflict", "library-missing"], &plan);
+}
+
+#[test]
+fn a_ctranslate2_that_is_held_back_gets_cudnn_8_in_a_directory_of_its_own() {
+    let sandbox = environment();
+    sandbox.torch_for_12();
+    sandbox.nvidia("nvidia_cublas_cu12-12.6.4.1", "cublas", "libcublas.so.12 libcublasLt.so.12");
+    ctranslate2(&sandbox, "4.4.0", 8);
+    sandbox.wheel("captions-1.0", &["ctranslate2<4.5"], &[]);
+    let plan = sandbox.doctor(550, 86).plan();
+    assert_mentions(&plan[0], &["--target", "cudnn-8", "nvidia-cudnn-cu12==8.*"]);
+    assert_mentions(plan.last().unwrap(), &["export", "cudnn-8/nvidia/cudnn/lib"]);
+}
+
+#[test]
+fn of_two_cupys_the_one_whose_cuda_is_installed_stays() {
+    let sandbox = environment();
+    cupy(&sandbox, 12, FOR_12);
+    sandbox.nvidia("nvidia_cuda_nvrtc_cu12-12.6.77", "cuda_nvrtc", "libnvrtc.so.12");
+    cupy(&sandbox, 13, FOR_13);
+    assert_eq!(sandbox.doctor(580, 86).plan()[0], "uninstall cupy-cuda13x");
 }

@@ -52,9 +52,17 @@ impl Distribution {
         format!("{}=={}", self.name, self.version.clone().without_local())
     }
 
-    /// What it requires of NVIDIA's packages, of frameworks and of NumPy, on `target`.
+    /// What it requires of NVIDIA's packages and of frameworks, on `target`.
     pub fn requirements(&self, host: &Host, target: Target) -> Arc<Vec<Requirement>> {
-        let probe = Requirements { target, python: python_of(self.site()) };
+        self.requirements_of(Subject::Cuda, host, target)
+    }
+
+    pub fn numpy_requirements(&self, host: &Host, target: Target) -> Arc<Vec<Requirement>> {
+        self.requirements_of(Subject::Numpy, host, target)
+    }
+
+    fn requirements_of(&self, subject: Subject, host: &Host, target: Target) -> Arc<Vec<Requirement>> {
+        let probe = Requirements { subject, target, python: python_of(self.site()) };
         host.probe(&self.record.join("METADATA"), probe).unwrap_or_default()
     }
 
@@ -66,7 +74,9 @@ impl Distribution {
     /// Whether it was compiled from an index's source. What came from a URL or a directory may share its name with a
     /// stranger's package.
     pub fn is_from_indexed_source(&self, host: &Host) -> bool {
-        self.is(host, Tagged::BuiltLocally) && !host.is_present(&self.record.join("direct_url.json"))
+        self.is(host, Tagged::BuiltLocally)
+            && !self.is(host, Tagged::ForManyPythons)
+            && !host.is_present(&self.record.join("direct_url.json"))
     }
 
     fn is(&self, host: &Host, tagged: Tagged) -> bool {
@@ -170,7 +180,25 @@ impl fmt::Display for Requirement {
     }
 }
 
+/// Parsing a requirement is slow, and most are about other things.
+#[derive(Clone, Copy)]
+enum Subject {
+    Cuda,
+    Numpy,
+}
+
+impl Subject {
+    fn is_that_of(self, requirement: &str) -> bool {
+        let name = Manager::package_name(requirement);
+        match self {
+            Self::Cuda => is_nvidia(&name) || frameworks::is_part_of_one(&name),
+            Self::Numpy => name == frameworks::numpy::NUMPY,
+        }
+    }
+}
+
 struct Requirements {
+    subject: Subject,
     target: Target,
     python: Option<crate::Version>,
 }
@@ -204,7 +232,10 @@ impl Probe for Requirements {
     type Fact = Vec<Requirement>;
 
     fn key(&self) -> String {
-        format!("requirements on {}", self.target)
+        match self.subject {
+            Subject::Cuda => format!("requirements on {}", self.target),
+            Subject::Numpy => format!("requirements of numpy on {}", self.target),
+        }
     }
 
     fn read(&self, file: Bytes) -> Result<Self::Fact, Defect> {
@@ -217,7 +248,7 @@ impl Probe for Requirements {
         // Parsing a marker is slow, and NVIDIA's metapackage repeats a long one.
         let mut markers = HashMap::new();
         let mut requirements = Vec::new();
-        for line in values("Requires-Dist:").filter(|line| concerns_cuda(line)) {
+        for line in values("Requires-Dist:").filter(|line| self.subject.is_that_of(line)) {
             let Some(requirement) = Requirement::parse(line) else { continue };
             let Some((_, marker)) = line.split_once(';') else {
                 requirements.push(requirement);
@@ -249,12 +280,6 @@ fn parts_marked(written: &str, environment: &MarkerEnvironment, extras: &[ExtraN
     extras.iter().filter(holds).map(|extra| Some(extra.to_string())).collect()
 }
 
-/// Parsing a requirement is slow, and most are about other things.
-fn concerns_cuda(requirement: &str) -> bool {
-    let name = Manager::package_name(requirement);
-    is_nvidia(&name) || frameworks::is_part_of_one(&name) || name == frameworks::numpy::NUMPY
-}
-
 /// What comes before the description, which can be a whole manual.
 fn headers(file: Bytes) -> Result<String, Defect> {
     for limit in [16 << 10, 256 << 10, 8 << 20] {
@@ -273,6 +298,8 @@ enum Tagged {
     ForOnePlatform,
     /// As a build tags it, which PyPI does not accept.
     BuiltLocally,
+    /// As makers tag what they publish, which some only rename for PyPI.
+    ForManyPythons,
 }
 
 impl Probe for Tagged {
@@ -282,17 +309,18 @@ impl Probe for Tagged {
         match self {
             Self::ForOnePlatform => "for one platform",
             Self::BuiltLocally => "built locally",
+            Self::ForManyPythons => "for many pythons",
         }
         .to_owned()
     }
 
     fn read(&self, file: Bytes) -> Result<bool, Defect> {
         let text = file.text(4096);
-        let mut platforms =
-            text.lines().filter_map(|line| line.strip_prefix("Tag:")?.trim().rsplit('-').next());
-        Ok(platforms.any(|platform| match self {
+        let mut tags = text.lines().filter_map(|line| line.strip_prefix("Tag:")?.trim().rsplit_once('-'));
+        Ok(tags.any(|(python, platform)| match self {
             Self::ForOnePlatform => platform != "any",
             Self::BuiltLocally => platform.starts_with("linux_"),
+            Self::ForManyPythons => python.ends_with("-abi3"),
         }))
     }
 }

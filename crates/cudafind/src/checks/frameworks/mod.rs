@@ -8,14 +8,16 @@ mod compilers;
 mod loading;
 mod numpy;
 mod problem;
+mod requirements;
 
 pub use problem::{Fault, Misfit, PackageProblem, Unfound};
 
 use super::gpu_code::{self, CodeFault};
-use crate::catalog::frameworks::{Framework, NUMBA, ReleaseIn, TORCH, Usage};
+use crate::catalog::frameworks::variants::Variant;
+use crate::catalog::frameworks::{Framework, NumpyUse, ReleaseIn, Usage};
 use crate::catalog::releases;
 use crate::evidence::distributions::Distribution;
-use crate::programs::packages::{Cuda, Environment, Loads, Package, State, kernels};
+use crate::programs::packages::{Cuda, Environment, Loads, Package, State, is_native, kernels};
 use crate::programs::{self};
 use crate::{Arch, Severity};
 use serde::Serialize;
@@ -101,17 +103,7 @@ pub fn judge<'a>(
                     | (Fault::Code(_) | Fault::OtherTorch { .. }, Severity::Note) => Verdict::Unknown,
                     _ => Verdict::Fails,
                 };
-                let is_seldom_used = match usage(package) {
-                    // Whoever put NVVM beside Numba, and nothing else that uses CUDA, means to use it.
-                    Usage::Seldom if package.is(&NUMBA) => {
-                        environment.packages.len() > 1 || !environment.has_own_nvvm()
-                    }
-                    // PyTorch's compiler uses the Triton that it pins, whether or not the program does.
-                    Usage::Seldom => !matches!(fault, Fault::NotPinned(..)),
-                    // An earlier version of another package may have left it behind.
-                    Usage::ForOthers => environment.packages.len() > 1,
-                    Usage::ForGpu | Usage::OftenOnCpu => false,
-                };
+                let is_seldom_used = judge.is_seldom_used(package, &fault);
                 if matches!(fault, Fault::Libraries(_)) && severity == Severity::Error {
                     problems.extend(judge.cudnn_behind_absence(package).map(|old| problem(severity, old)));
                 }
@@ -123,12 +115,24 @@ pub fn judge<'a>(
             Some(Obstacle::Other(verdict, reason)) => (verdict, reason),
             None => judge.without_obstacle(package),
         };
+        problems.extend(judge.behind_damage(package));
+        // Its code may never import what it lacks.
+        if let Some(fault) = judge.absent_requirements(package) {
+            let severity =
+                if judge.is_seldom_used(package, &fault) { Severity::Note } else { Severity::Warning };
+            let problem = problem(severity, fault);
+            if verdict == Verdict::Ok {
+                (verdict, reason) = (Verdict::Unknown, format!("it {}", problem.predicate()));
+            }
+            problems.push(problem);
+        }
         // It outlasts most cures of the obstacle, so it is a problem beside that.
         if let Some(fault) = judge.numpy(package) {
             let severity = match usage(package) {
-                Usage::Seldom => Severity::Note,
-                // PyTorch loads, and only cannot exchange arrays with NumPy.
-                _ if package.is(&TORCH) => Severity::Warning,
+                Usage::Seldom if environment.packages.len() > 1 => Severity::Note,
+                _ if package.framework.is_some_and(|row| row.numpy == NumpyUse::Optional) => {
+                    Severity::Warning
+                }
                 _ => Severity::Error,
             };
             let problem = problem(severity, fault);
@@ -168,6 +172,20 @@ impl<'a> Judge<'a, '_> {
         !self.gpus.is_empty() || self.environment.survey.driver().is_some()
     }
 
+    /// Whether programs are unlikely to meet `fault`.
+    fn is_seldom_used(&self, package: &Package, fault: &Fault) -> bool {
+        let is_alone = self.environment.packages.len() == 1;
+        match usage(package) {
+            // PyTorch's compiler uses the Triton that it pins, whether or not the program does.
+            Usage::Seldom if matches!(fault, Fault::NotPinned(..)) => false,
+            // Whoever put NVVM beside it, and nothing else that uses CUDA, means to use it.
+            Usage::Seldom => !(is_alone && self.environment.uses_own_nvvm(package)),
+            // An earlier version of another package may have left it behind.
+            Usage::ForOthers => !is_alone,
+            Usage::ForGpu | Usage::OftenOnCpu => false,
+        }
+    }
+
     fn obstacle(&self, package: &Package) -> Option<Obstacle<'a>> {
         let error = |fault| Some(Obstacle::Own(Severity::Error, fault));
         let cuda = match &package.state {
@@ -204,8 +222,20 @@ impl<'a> Judge<'a, '_> {
             })
             .or_else(|| self.fit_of_parts(package))
             .or_else(|| self.libraries(package))
+            .or_else(|| self.outdated_wheel(package))
             .or_else(|| self.compiler(package, cuda))
             .or(noted)
+    }
+
+    /// What would stop it next, once it is whole.
+    fn behind_damage(&self, package: &Package) -> Option<PackageProblem<'a>> {
+        let whole = self.environment.once_whole(package)?;
+        match self.obstacle(&whole)? {
+            Obstacle::Own(severity, fault) if severity > Severity::Note => {
+                Some(PackageProblem { package: Arc::new(whole), severity, fault })
+            }
+            _ => None,
+        }
     }
 
     fn without_obstacle(&self, package: &Package) -> (Verdict, String) {
@@ -242,7 +272,12 @@ impl<'a> Judge<'a, '_> {
     fn without_cuda(&self, package: &Package) -> Obstacle<'a> {
         let (environment, is_extension) = (self.environment, self.needs_torch(package));
         if package.framework.is_some_and(|framework| framework.successor.is_some()) {
-            return Obstacle::Other(Verdict::CpuOnly, "it finds no CUDA toolkit".to_owned());
+            // Whoever has only it and NVIDIA's wheels may expect it to find those, as its successor does.
+            let has_wheels = || environment.installed.iter().any(|wheel| is_native(&wheel.name));
+            return match self.has_gpu() && environment.packages.len() == 1 && has_wheels() {
+                true => Obstacle::Own(Severity::Note, Fault::WithoutCuda),
+                false => Obstacle::Other(Verdict::CpuOnly, "it finds no CUDA toolkit".to_owned()),
+            };
         }
         let torch_has_cuda = environment.torch().is_some_and(|torch| torch.cuda().is_some());
         let is_helper = || match usage(package) {
@@ -257,7 +292,13 @@ impl<'a> Judge<'a, '_> {
         }
         let has_cuda = |other: &Arc<Package>| usage(other) == Usage::ForGpu && other.cuda().is_some();
         let is_beside_another = !is_extension && environment.packages.iter().any(has_cuda);
-        Obstacle::Own(if is_beside_another { Severity::Note } else { Severity::Error }, Fault::WithoutCuda)
+        // Most of conda's builds for the CPU are what their users expect, but not where PyPI's build has CUDA.
+        let is_usual =
+            package.framework.is_none() && !Variant::of(&package.distribution.name).is_for_each_major();
+        Obstacle::Own(
+            if is_beside_another || is_usual { Severity::Note } else { Severity::Error },
+            Fault::WithoutCuda,
+        )
     }
 
     /// It works until either package is next changed. Where something requires the rival, nothing better can be had.

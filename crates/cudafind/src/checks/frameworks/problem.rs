@@ -27,12 +27,14 @@ pub enum Fault<'a> {
     Rivals {
         is_overwritten: bool,
     },
-    /// A part that is released with it is of another version than `wanted`, or is not installed.
+    /// A part that is released with it, or a wheel that it checks, is of another version than `wanted`, or is not installed.
     PartsApart {
         wanted_by: Distribution,
         wanted: Requirement,
         installed: Option<Distribution>,
     },
+    /// It always requires these, which are not installed.
+    Lacks(Vec<Requirement>),
     /// These parts of a plug-in for another CUDA major are installed too.
     OtherPlugins(Vec<Distribution>),
     /// It needs this wheel of NVIDIA's, which has the same files as the one that this PyTorch needs for another major.
@@ -121,6 +123,9 @@ impl PackageProblem<'_> {
             {
                 "finds neither cuda-bindings nor a CUDA toolkit".to_owned()
             }
+            Fault::WithoutCuda if package.framework.is_some_and(|row| row.successor.is_some()) => {
+                "finds no CUDA toolkit, and does not look in NVIDIA's wheels".to_owned()
+            }
             Fault::WithoutCuda => "is built without CUDA, so it cannot use the GPU".to_owned(),
             Fault::Damaged(file, defect) => format!("is damaged: {} is {defect}", file_name(file)),
             Fault::Rivals { is_overwritten } => {
@@ -152,6 +157,14 @@ impl PackageProblem<'_> {
                         format!("has no library for CUDA {cuda}, which {theirs} is built for")
                     }
                 }
+            }
+            Fault::Lacks(needs) => {
+                let names: Vec<_> = needs.iter().map(|need| need.name.as_str()).collect();
+                format!(
+                    "requires {}, which {} not installed",
+                    names.join(" and "),
+                    if names.len() == 1 { "is" } else { "are" }
+                )
             }
             Fault::OtherPlugins(_) => "has plug-ins for two CUDA majors, which both claim the GPU".to_owned(),
             Fault::SharesWheel(wheel, torch) => {
@@ -205,6 +218,7 @@ impl PackageProblem<'_> {
             Fault::Damaged(..) => Code::PackageDamaged,
             Fault::Rivals { .. }
             | Fault::PartsApart { .. }
+            | Fault::Lacks(_)
             | Fault::OtherPlugins(_)
             | Fault::SharesWheel(..)
             | Fault::NotPinned(..)
@@ -258,6 +272,7 @@ impl Problem for PackageProblem<'_> {
             }
             Fault::WithoutCuda
             | Fault::OtherTorch { .. }
+            | Fault::Lacks(_)
             | Fault::NotPinned(..)
             | Fault::NewNumpy { .. }
             | Fault::Overridden(_)

@@ -21,7 +21,10 @@ use std::sync::Arc;
 static IN_ROWS: Filter = Filter {
     name: "framework binaries",
     keep: |name| {
-        let paths = FRAMEWORKS.iter().flat_map(|row| row.libraries.iter().chain(row.kernels.iter()));
+        let paths = FRAMEWORKS
+            .iter()
+            .flat_map(|row| [row.libraries, row.earlier_libraries.1, row.kernels])
+            .flat_map(Words::iter);
         let mut patterns = paths.flat_map(|path| path.split('/')).filter(|part| part.contains('*'));
         patterns.any(|pattern| matched(pattern, name).is_some())
     },
@@ -77,6 +80,9 @@ impl Environment<'_> {
                 library.parent().and_then(|dir| major_in_name(&file_name(dir))) == Some(major)
             });
         }
+        if distribution.version.release() < framework.earlier_libraries.0 {
+            libraries.extend(existing(host, &site, framework.earlier_libraries.1));
+        }
         let plugin_requires_cuda =
             plugin.iter().any(|plugin| self.requirements(plugin).iter().any(|need| is_nvidia(&need.name)));
         let mut package = Package {
@@ -100,12 +106,25 @@ impl Environment<'_> {
         (!is_python).then_some(package)
     }
 
+    /// A damaged framework as it will be once it is installed again, if the binaries that lead to CUDA are there.
+    pub fn once_whole(&self, package: &Package) -> Option<Package> {
+        let is_readable = |file: &PathBuf| self.host().probe(file, Identify(Stamp::None)).is_ok();
+        let main = package.framework.filter(|row| row.torch == Torch::Unused)?.libraries.iter().next()?;
+        let has_main =
+            package.libraries.iter().any(|file| is_one_of(Words(main), package.distribution.site(), file));
+        let is_damaged = matches!(package.state, State::Overwritten | State::Damaged(..));
+        (is_damaged && has_main && package.libraries.iter().chain(&package.kernels).all(is_readable))
+            .then_some(())?;
+        Some(Package { state: State::ForCuda(self.cuda_of(package)?), ..package.clone() })
+    }
+
     fn driver_runs(&self, major: Option<u32>) -> bool {
         let release = major.map(|major| Release::new(major, 0));
         self.survey.driver().zip(release).is_none_or(|(driver, release)| driver.runs(release))
     }
 
-    /// Of packages that install the same files, the one to keep: one with CUDA that the driver runs, then the one on disk.
+    /// Of packages that install the same files, the one to keep: one with CUDA that the driver runs, then one whose
+    /// CUDA the machine has, then the one on disk.
     fn best_of<'d>(&self, claimants: &[&'d Distribution], framework: &Framework) -> Option<&'d Distribution> {
         if let [only] = claimants {
             return Some(only);
@@ -115,7 +134,10 @@ impl Environment<'_> {
             let has_cuda = Variant::of(&claimant.name).is_for_gpu != Some(false)
                 && files.iter().any(|(file, _)| is_one_of(framework.libraries, claimant.site(), file));
             let is_whole = files.iter().all(|(_, defect)| defect.is_none());
-            (has_cuda, self.driver_runs(major_in_name(&claimant.name)), is_whole, &claimant.version)
+            let major = major_in_name(&claimant.name);
+            let has_libraries =
+                major.is_some() && self.survey.everything().iter().any(|lead| lead.install.major() == major);
+            (has_cuda, self.driver_runs(major), has_libraries, is_whole, &claimant.version)
         })
     }
 
@@ -207,17 +229,32 @@ impl Environment<'_> {
     }
 
     fn cuda_of_nvvm(&self) -> Option<Cuda> {
+        self.nvvm()?.1.map(Cuda::from)
+    }
+
+    /// Whether `package` writes PTX with an NVVM that its conda environment has for that.
+    pub fn uses_own_nvvm(&self, package: &Package) -> bool {
+        let is_own =
+            |prefix: &PathBuf| self.nvvm().is_some_and(|(file, _)| file.starts_with(prefix.join("nvvm")));
+        package.framework.is_some_and(|row| matches!(row.release, ReleaseIn::Nvvm))
+            && self.conda().is_some_and(is_own)
+    }
+
+    /// The NVVM that Numba takes, and its release.
+    fn nvvm(&self) -> Option<(PathBuf, Option<Release>)> {
         let host = self.host();
         let roots = [
             self.conda().cloned(),
             host.actual_var("CUDA_HOME").and_then(|root| host.locate(root)),
             Some(host.system_path("/usr/local/cuda")),
         ];
-        let places =
+        let mut places =
             roots.into_iter().flatten().flat_map(|root| ["nvvm/lib64", "lib"].map(|dir| root.join(dir)));
-        let mut copies = places
-            .filter_map(|dir| host.probe(&dir.join("libnvvm.so.4"), Identify(Stamp::ReleaseString)).ok());
-        copies.next().and_then(|nvvm| nvvm.version.as_ref()?.as_release()).map(Cuda::from)
+        places.find_map(|dir| {
+            let file = dir.join("libnvvm.so.4");
+            let nvvm = host.probe(&file, Identify(Stamp::ReleaseString)).ok()?;
+            Some((file, nvvm.version.as_ref().and_then(Version::as_release)))
+        })
     }
 
     /// Leaves `package` with the one library that it would load.

@@ -2,16 +2,17 @@
 
 use super::Planner;
 use super::builds::versions_of;
-use super::order::{METAPACKAGE, is_native};
-use crate::Release;
-use crate::catalog::frameworks::variants::libraries_for;
+use crate::catalog::frameworks::variants::{libraries_for, major_in_name};
+use crate::catalog::installable::CONDA_RELEASE;
 use crate::catalog::{Piece, Registry, Tie, known};
 use crate::checks::frameworks::Unfound;
-use crate::evidence::distributions::Requirement;
+use crate::evidence::distributions::{Distribution, Requirement};
 use crate::layouts::wheels::FIRST_MERGED;
 use crate::programs::names::cuda_library;
-use crate::programs::packages::Package;
+use crate::programs::packages::{METAPACKAGE, Package, is_native};
 use crate::remedy::libraries::add_dll_directory;
+use crate::remedy::managers;
+use crate::{Release, Step};
 
 impl Planner<'_> {
     pub(super) fn supply(&mut self, package: &Package, unfound: &Unfound) {
@@ -25,7 +26,8 @@ impl Planner<'_> {
         }
         // Beside PyTorch, a build for its CUDA needs no second set of libraries.
         let torch_major = self.order.torch_major().filter(|&major| major != cuda.major);
-        if !unfound.absent.is_empty() && torch_major.is_some() && self.replace_for(package, torch_major) {
+        let other_major = torch_major.or_else(|| self.required_major(package));
+        if !unfound.absent.is_empty() && other_major.is_some() && self.replace_for(package, other_major) {
             return;
         }
         let is_taken = |(name, piece): &(String, Piece)| {
@@ -47,17 +49,42 @@ impl Planner<'_> {
             let names = unfound.absent.iter().flat_map(|(_, piece)| {
                 piece.family.package_names(Registry::CondaForge, release).into_iter().take(1)
             });
-            return self.order.install_with_conda(names.chain([format!("cuda-version={}.*", cuda.major)]));
+            return self.order.install_with_conda(names.chain([format!("{CONDA_RELEASE}={}.*", cuda.major)]));
         }
         let has_extras = self.add_extras(package);
         for (name, piece) in &unfound.absent {
+            if !has_extras && self.add_cudnn_aside(package, name, *piece, release) {
+                continue;
+            }
+            let versioned = self.loads.name_for(package, *piece).filter(|_| name.ends_with(".so"));
             if !has_extras {
-                self.add_library(package, name, *piece, release);
+                self.add_library(package, versioned.as_ref().unwrap_or(name), *piece, release);
+            }
+            // A wheel has each library only under the name with its version.
+            if let Some((versioned, dir)) = versioned.zip(self.order.wheel_dir(piece.family, cuda.major)) {
+                self.order.finish_with(Step::run([
+                    "ln".into(),
+                    "-sf".into(),
+                    versioned.into(),
+                    dir.join(name),
+                ]));
             }
             if !self.loads.finds_wheels(package) {
                 self.order.put_wheel_on_path(piece.family, cuda.major);
             }
         }
+    }
+
+    /// The CUDA major of another build of it that an installed package requires.
+    fn required_major(&self, package: &Package) -> Option<u32> {
+        let (environment, framework) = (self.environment, package.framework?);
+        let is_other_build = |need: &&Requirement| {
+            need.for_extra.is_none()
+                && need.name != package.distribution.name
+                && framework.is_installed_by(&need.name)
+        };
+        let of = |by| major_in_name(&environment.requirements(by).iter().find(is_other_build)?.name);
+        environment.installed.iter().find_map(of)
     }
 
     /// Installs the wheels that `package` always requires and does not have. False if it has them all.
@@ -69,7 +96,7 @@ impl Planner<'_> {
         let is_pinned = |name: &String| needs.iter().any(|need| need.name == *name && need.floor().is_some());
         let wanted: Vec<_> =
             needs.iter().filter(|need| need.floor().is_some() || !is_pinned(&need.name)).collect();
-        wanted.iter().for_each(|need| self.order.restore(need.to_string()));
+        wanted.iter().for_each(|need| self.order.restore(package, need));
         !wanted.is_empty()
     }
 
@@ -96,6 +123,12 @@ impl Planner<'_> {
         {
             return false;
         }
+        // It can do without TensorRT, whose older wheels PyPI does not have for every Python.
+        if needs.iter().any(|need| need.name.starts_with("tensorrt")) {
+            let wanted = needs.iter().filter(|need| is_native(&need.name) && !environment.is_met(need));
+            wanted.for_each(|need| self.order.install(need.to_string()));
+            return true;
+        }
         let part = package.cuda_part();
         self.order.install(format!(
             "{}[{}]=={}",
@@ -103,6 +136,35 @@ impl Planner<'_> {
             extras.join(","),
             part.version.clone().without_local()
         ));
+        true
+    }
+
+    /// Two majors of cuDNN can share a process but not a site-packages, so one that another package does not take gets
+    /// a directory of its own.
+    fn add_cudnn_aside(&mut self, package: &Package, name: &str, piece: Piece, release: Release) -> bool {
+        let environment = self.environment;
+        let wanted = cuda_library(name).and_then(|library| Some(library.version?.major()));
+        let (Some(major), Some(site)) =
+            (wanted.filter(|_| piece.family == known::CUDNN.family), environment.main_site())
+        else {
+            return false;
+        };
+        let is_held_at_another = |wheel: &Distribution| {
+            wheel.name.starts_with("nvidia-cudnn-cu")
+                && wheel.version.release().first() != Some(&major.into())
+                && environment.holders(&wheel.name).iter().any(|(by, _)| *by != package.cuda_part())
+        };
+        if environment.survey.target.is_windows() || !environment.installed.iter().any(is_held_at_another) {
+            return false;
+        }
+        let dir = site.with_file_name(format!("cudnn-{major}"));
+        let wheels = piece.family.package_names(Registry::PyPi, release);
+        self.order.finish_with(Step::InstallPackages {
+            manager: managers::of_site(environment.survey, &dir),
+            requirements: wheels.iter().map(|wheel| format!("{wheel}=={major}.*")).collect(),
+            again: true,
+        });
+        self.order.put_on_path(dir.join("nvidia/cudnn/lib"));
         true
     }
 

@@ -1,0 +1,72 @@
+//! What a package requires for its use of CUDA and does not have, as after `pip install --no-deps`.
+
+use super::{Fault, Judge, Obstacle};
+use crate::Severity;
+use crate::catalog::frameworks::variants::Variant;
+use crate::catalog::frameworks::{self, TORCH};
+use crate::catalog::{self, Registry, known};
+use crate::evidence::distributions::{Distribution, Requirement};
+use crate::programs::packages::{Package, is_native};
+
+impl<'a> Judge<'a, '_> {
+    pub(super) fn absent_requirements(&self, package: &Package) -> Option<Fault<'a>> {
+        let (environment, cuda) = (self.environment, package.cuda().filter(|_| self.has_gpu())?);
+        // A library may come from anywhere, and the loader decides. PyTorch and a framework's parts have their own checks.
+        let is_judged_elsewhere = |name: &String| {
+            is_native(name)
+                || *name == TORCH.name && self.needs_torch(package)
+                || package.framework.is_some_and(|row| row.includes(name) && package.plugin.is_some())
+                || catalog::families()
+                    .any(|family| family.package_names(Registry::PyPi, cuda.release()).contains(name))
+        };
+        let is_absent = |need: &&Requirement| {
+            need.for_extra.is_none()
+                && environment.get(&need.name).is_none()
+                && !is_judged_elsewhere(&need.name)
+                && !environment.installed.iter().any(|other| stands_in_for(other, &need.name))
+        };
+        let absent: Vec<_> =
+            environment.requirements(&package.distribution).iter().filter(is_absent).cloned().collect();
+        // conda has requirements of its own.
+        (!absent.is_empty() && !environment.is_from_conda(&package.distribution))
+            .then_some(Fault::Lacks(absent))
+    }
+
+    /// A wheel that it loads, and refuses for its version. cuDNN has a check of its own.
+    pub(super) fn outdated_wheel(&self, package: &Package) -> Option<Obstacle<'a>> {
+        let (environment, release) = (self.environment, package.cuda()?.release());
+        let framework = package.framework.filter(|framework| framework.checks_versions)?;
+        let is_refused = |need: &Requirement, wheel: &Distribution| {
+            let is_older = |floor: &pep440_rs::Version| {
+                wheel.version.release().iter().take(2).lt(floor.release().iter().take(2))
+            };
+            let mut checked =
+                framework.opened().map(|(piece, _)| piece).filter(|piece| *piece != known::CUDNN);
+            let is_loaded = || {
+                let (process, files) = (self.loads.package(package), environment.files(wheel));
+                let is_its = |path| files.iter().any(|(file, _)| environment.host().same_file(file, path));
+                process.objects.iter().any(|object| is_its(&object.path))
+            };
+            need.floor().is_some_and(is_older)
+                && checked
+                    .any(|piece| piece.family.package_names(Registry::PyPi, release).contains(&need.name))
+                && is_loaded()
+        };
+        environment.nvidia_needs(package).into_iter().find_map(|wanted| {
+            let wheel = environment.get(&wanted.name).filter(|wheel| is_refused(&wanted, wheel))?;
+            let fault = Fault::PartsApart {
+                wanted_by: package.cuda_part().clone(),
+                wanted,
+                installed: Some(wheel.clone()),
+            };
+            Some(Obstacle::Own(Severity::Error, fault))
+        })
+    }
+}
+
+/// Whether `other` is another build of the package `name`, as `pytorch-triton` is of `triton`.
+fn stands_in_for(other: &Distribution, name: &str) -> bool {
+    frameworks::of_package(name)
+        .is_some_and(|row| row.is_installed_by(name) && row.is_installed_by(&other.name))
+        || Variant::of(name).project == Variant::of(&other.name).project
+}
