@@ -183,9 +183,7 @@ fn has_toolkit(machine: &Machine, cuda: Option<&Spec>, require: &[String]) -> bo
         (options.toolkit, options.cuda) = (None, Some(cuda.clone()));
     }
     options.require.extend(require.iter().filter_map(|name| name.parse().ok()));
-    Machine::new(machine.survey.host.clone(), options)
-        .toolkit()
-        .is_ok_and(|toolkit| toolkit.set.get(known::NVCC).is_some())
+    machine.with_options(options).toolkit().is_ok_and(|toolkit| toolkit.set.get(known::NVCC).is_some())
 }
 
 fn is_automatic(machine: &Machine, step: &Step) -> bool {

@@ -10,6 +10,7 @@ pub mod variants;
 pub use rows::*;
 
 use super::{Kind, Piece, Words};
+use std::sync::LazyLock;
 
 pub struct Framework {
     /// What people call it, and ask `suggest` for.
@@ -161,8 +162,11 @@ impl Framework {
 
     /// Whether `package` is the framework, its plug-in or a part of it.
     pub fn includes(&self, package: &str) -> bool {
-        let mut others = self.parts.iter().chain([self.plugin]);
-        self.is_installed_by(package) || others.any(|pattern| matched(pattern, package).is_some())
+        self.patterns().any(|pattern| matched(pattern, package).is_some())
+    }
+
+    fn patterns(&self) -> impl Iterator<Item = &'static str> {
+        [self.packages, self.parts, Words(self.plugin)].into_iter().flat_map(Words::iter)
     }
 
     pub fn is_seldom_used(&self) -> bool {
@@ -193,7 +197,18 @@ impl PartialEq for Framework {
 }
 
 pub fn of_package(package: &str) -> Option<&'static Framework> {
-    FRAMEWORKS.iter().copied().find(|framework| framework.includes(package))
+    // An environment may have thousands of packages, and how a name starts rules out nearly all of them.
+    static STARTS: LazyLock<Vec<(&str, &Framework)>> = LazyLock::new(|| {
+        let starts = |row: &'static Framework| {
+            row.patterns()
+                .map(move |pattern| (pattern.split_once('*').map_or(pattern, |(start, _)| start), row))
+        };
+        FRAMEWORKS.iter().copied().flat_map(starts).collect()
+    });
+    STARTS
+        .iter()
+        .find(|(start, row)| package.starts_with(start) && row.includes(package))
+        .map(|(_, row)| *row)
 }
 
 /// Whether the catalog knows `package` to bring CUDA with it.

@@ -37,10 +37,23 @@ impl Inspector<'_> {
         let known = &self.survey.python().sites;
         let sites =
             if known.iter().any(|known| known == site) { known.clone() } else { vec![site.to_owned()] };
+        let wheels = self.wheel_libraries(&sites);
+        // No package that gets a verdict has files there, so no record need be read.
+        if dir.is_none() && files.iter().all(|file| file.path.starts_with(site.join("nvidia"))) {
+            for file in files {
+                let inspected = self.inspect_plainly(file, None, &wheels);
+                self.inspection.files.extend(inspected);
+            }
+            return;
+        }
         let environment = Environment::of_sites(self.survey, sites);
-        let (loads, wheels) = (Loads::new(&environment), self.wheel_libraries(&environment.sites));
+        let loads = Loads::new(&environment);
         let has_framework = environment.packages.iter().any(|package| package.cuda().is_some());
-        let owners = owners(&environment);
+        // A named file is listed by itself, so only a package that would load it in its own way matters.
+        let matters = |owner: &&Distribution| {
+            dir.is_some() || environment.packages.iter().any(|package| includes(package, owner))
+        };
+        let owners = owners(&environment, environment.installed.iter().filter(matters));
 
         let mut by_package: BTreeMap<&str, Vec<Inspected>> = BTreeMap::new();
         let mut touched = Vec::new();
@@ -229,9 +242,12 @@ fn opened_by(
 }
 
 /// The package whose record lists each binary.
-fn owners<'e>(environment: &'e Environment) -> HashMap<PathBuf, &'e Distribution> {
+fn owners<'e>(
+    environment: &Environment,
+    among: impl Iterator<Item = &'e Distribution>,
+) -> HashMap<PathBuf, &'e Distribution> {
     let owned = |owner| environment.files(owner).into_iter().map(move |(path, _)| (path, owner));
-    environment.installed.iter().flat_map(owned).collect()
+    among.flat_map(owned).collect()
 }
 
 /// Files of GPU code alone are not kept from a record, so one goes with the one package that has its module's binaries.

@@ -4,7 +4,7 @@ mod others;
 
 use super::{Cuda, Environment, Package, State, kernels};
 use crate::catalog::frameworks::variants::{Variant, major_in_name};
-use crate::catalog::frameworks::{FRAMEWORKS, Framework, ReleaseIn, Torch, Usage, matched};
+use crate::catalog::frameworks::{FRAMEWORKS, Framework, ReleaseIn, Torch, Usage, matched, of_package};
 use crate::catalog::{Stamp, Words};
 use crate::evidence::binary::Identify;
 use crate::evidence::distributions::Distribution;
@@ -33,14 +33,16 @@ static IN_ROWS: Filter = Filter {
 impl Environment<'_> {
     pub(super) fn identify_packages(&mut self) {
         let is_for_others = |framework: &&&Framework| framework.usage == Usage::ForOthers;
+        let (with_rows, without_rows): (Vec<_>, Vec<_>) =
+            self.installed.iter().partition(|one| of_package(&one.name).is_some());
         for framework in FRAMEWORKS.iter().filter(|framework| !is_for_others(framework)) {
-            let package = self.of_framework(framework);
+            let package = self.of_framework(framework, &with_rows);
             self.packages.extend(package.map(Arc::new));
         }
-        let others = self.without_rows();
+        let others = self.without_rows(&without_rows);
         self.packages.extend(others.into_iter().map(Arc::new));
         for framework in FRAMEWORKS.iter().filter(is_for_others) {
-            let package = self.is_used_directly(framework).then(|| self.of_framework(framework));
+            let package = self.is_used_directly(framework).then(|| self.of_framework(framework, &with_rows));
             self.packages.extend(package.flatten().map(Arc::new));
         }
     }
@@ -55,18 +57,18 @@ impl Environment<'_> {
         self.get(framework.name).is_some() && !self.packages.iter().any(stands_on_it)
     }
 
-    fn of_framework(&self, framework: &'static Framework) -> Option<Package> {
+    fn of_framework(&self, framework: &'static Framework, installed: &[&Distribution]) -> Option<Package> {
         let host = self.host();
         if framework.successor.is_some_and(|successor| self.package(successor).is_some()) {
             return None;
         }
         let mut claimants: Vec<_> =
-            self.installed.iter().filter(|one| framework.is_installed_by(&one.name)).collect();
+            installed.iter().copied().filter(|one| framework.is_installed_by(&one.name)).collect();
         let site = claimants.first()?.site().to_owned();
         claimants.retain(|claimant| claimant.site() == site);
         let distribution = self.best_of(&claimants, framework)?.clone();
         let rivals = claimants.into_iter().filter(|rival| rival.name != distribution.name).cloned().collect();
-        let plugins = self.installed.iter().filter(|one| matched(framework.plugin, &one.name).is_some());
+        let plugins = installed.iter().copied().filter(|one| matched(framework.plugin, &one.name).is_some());
         let plugin = plugins
             .max_by_key(|plugin| {
                 (self.driver_runs(major_in_name(&plugin.name)), &plugin.version, &plugin.name)

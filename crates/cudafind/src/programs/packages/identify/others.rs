@@ -3,7 +3,7 @@
 use crate::catalog::frameworks::variants::{
     ALWAYS_FOR_CPU, Variant, libraries_for, major_in_name, project_of_conda,
 };
-use crate::catalog::{Stamp, Tie, frameworks};
+use crate::catalog::{Stamp, Tie};
 use crate::evidence::binary::Identify;
 use crate::evidence::distributions::Distribution;
 use crate::evidence::records::{WheelFiles, is_nvidia, record_entry};
@@ -18,9 +18,9 @@ use std::path::{Path, PathBuf};
 const LARGEST_EXAMINED: usize = 3;
 
 impl Environment<'_> {
-    pub(super) fn without_rows(&self) -> Vec<Package> {
+    pub(super) fn without_rows(&self, installed: &[&Distribution]) -> Vec<Package> {
         let mut projects: BTreeMap<_, Vec<&Distribution>> = BTreeMap::new();
-        for distribution in self.installed.iter().filter(|one| frameworks::of_package(&one.name).is_none()) {
+        for &distribution in installed {
             let variant = Variant::of(&distribution.name);
             let is_named_for_a_major = variant.major.is_some() && variant.is_for_each_major();
             // Some wheels of plug-ins have the tag of pure Python.
@@ -42,12 +42,12 @@ impl Environment<'_> {
             .map(|need| need.name)
             .collect();
         packages.retain(|package| !is_named_only(package) || !required.contains(&package.distribution.name));
-        let for_cpu = self.built_for_cpu_by_conda(&packages);
+        let for_cpu = self.built_for_cpu_by_conda(installed, &packages);
         packages.into_iter().chain(for_cpu).collect()
     }
 
     /// Their files show nothing of CUDA, but conda's records show that other builds have it.
-    fn built_for_cpu_by_conda(&self, known: &[Package]) -> Vec<Package> {
+    fn built_for_cpu_by_conda(&self, installed: &[&Distribution], known: &[Package]) -> Vec<Package> {
         let builds = self.all_conda_builds_for_cpu();
         let is_for_cpu = |distribution: &&Distribution| {
             let name = distribution.name.as_str();
@@ -55,11 +55,10 @@ impl Environment<'_> {
                 // Whoever asked for a package such as `faiss-cpu` meant it.
                 && builds.iter().all(|build| project_of_conda(build).strip_suffix("-cpu") != Some(name))
                 && name != ALWAYS_FOR_CPU
-                && frameworks::of_package(name).is_none()
                 && known.iter().all(|package| package.distribution != **distribution)
                 && self.is_from_conda(distribution)
         };
-        self.installed.iter().filter(is_for_cpu).map(|one| in_state(one, State::WithoutCuda)).collect()
+        installed.iter().copied().filter(is_for_cpu).map(|one| in_state(one, State::WithoutCuda)).collect()
     }
 
     /// Of several builds that install the same files, or that the project chooses between, the best is judged.
