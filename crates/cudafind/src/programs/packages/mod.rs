@@ -11,7 +11,6 @@ pub mod torch_symbols;
 pub use loads::Loads;
 
 use crate::Release;
-use crate::catalog::frameworks::numpy::NUMPY;
 use crate::catalog::frameworks::{Framework, TORCH};
 use crate::evidence::distributions::{self, Distribution, Requirement};
 use crate::evidence::records::{WheelFiles, is_nvidia};
@@ -182,13 +181,8 @@ impl<'a> Environment<'a> {
 
     /// The versions of NumPy that `distribution` always requires.
     pub fn numpy_need(&self, distribution: &Distribution) -> Option<Requirement> {
-        let names_numpy = |by| self.requirements(by).iter().any(|need| need.name == NUMPY);
-        // Some snapshots have these among the other requirements.
-        let needs = match self.host().is_replaying() && self.installed.iter().any(names_numpy) {
-            true => self.requirements(distribution),
-            false => distribution.numpy_requirements(self.host(), self.survey.target),
-        };
-        needs.iter().find(|need| need.name == NUMPY && need.for_extra.is_none()).cloned()
+        let needs = distribution.numpy_requirements(self.host(), self.survey.target);
+        needs.iter().find(|need| need.for_extra.is_none()).cloned()
     }
 
     /// What `distribution` requires with `extras`, and what the installed ones of NVIDIA's among those require in turn.
