@@ -30,7 +30,8 @@ fn the_build_follows_both_the_driver_and_the_gpu() {
         ("cupy --driver 580 --gpu 89", "cupy-cuda13x[ctk]>=14"),
         ("tensorflow --driver 535 --gpu 75", "tensorflow[and-cuda]>=2.18"),
         ("vllm --driver 570 --gpu 90", "vllm>=0.10.2,<0.20"),
-        ("numba --driver 550 --gpu 90", "numba-cuda[cu12]>=0.26"),
+        ("numba --driver 550 --gpu 90", "numba-cuda[cu12]>=0.26 numpy<2.5"),
+        ("torch==2.2.2 --driver 550 --gpu 90", "torch==2.2.2 numpy<2"),
     ] {
         assert_eq!(suggested(&sandbox, words), expected, "{words}");
     }

@@ -139,6 +139,28 @@ impl Requirement {
         Self { versions: pin.unwrap_or_else(|| self.versions.clone()), ..self.clone() }
     }
 
+    /// The same for the versions that `other` allows too, without the bounds that the rest imply.
+    pub fn within(self, other: &Self) -> Self {
+        let implies =
+            |strict: &VersionSpecifier, loose: &VersionSpecifier| match (strict.operator(), loose.operator())
+            {
+                (_, Operator::NotEqual) => !strict.contains(loose.version()),
+                (Operator::GreaterThanEqual, Operator::GreaterThanEqual) => {
+                    strict.version() >= loose.version()
+                }
+                (Operator::LessThan, Operator::LessThan) => strict.version() <= loose.version(),
+                _ => strict == loose,
+            };
+        let mut bounds = self.versions.to_vec();
+        for new in other.versions.iter() {
+            if !bounds.iter().any(|old| implies(old, new)) {
+                bounds.retain(|old| !implies(new, old));
+                bounds.push(new.clone());
+            }
+        }
+        Self { versions: bounds.into_iter().collect(), ..self }
+    }
+
     /// Whether some version meets both. If one does, so does one at the higher of their floors, or just above it.
     pub fn overlaps(&self, other: &Self) -> bool {
         let Some(floor) = self.floor().max(other.floor()) else { return true };
@@ -333,6 +355,18 @@ mod tests {
     fn a_damaged_requirement_is_none() {
         for text in ["torch-==2", "torch[a_]", "torch[a", "torch é", "", "==2", "torch 2"] {
             assert_eq!(Requirement::parse(text), None, "{text}");
+        }
+    }
+
+    #[test]
+    fn bounds_that_others_imply_are_left_out() {
+        for (one, other, both) in [
+            ("jax>=0.4,!=0.7.0", "jax>=0.11,>=0.6", "jax>=0.11"),
+            ("jax>=0.4,!=0.7.0,<2", "jax!=0.7.0,<1,>=0.5", "jax>=0.5,!=0.7.0,<1"),
+            ("jax[cuda12]", "jax[cpu]==0.6", "jax[cuda12]==0.6"),
+        ] {
+            let [one, other] = [one, other].map(|text| Requirement::parse(text).unwrap());
+            assert_eq!(one.within(&other).to_string(), both);
         }
     }
 

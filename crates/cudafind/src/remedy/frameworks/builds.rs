@@ -4,7 +4,7 @@ use crate::catalog::frameworks::Framework;
 use crate::catalog::frameworks::builds::{
     BUILDS, Build, Code, TORCH_VERSIONS, TorchBuild, TorchVersion, torch_tag,
 };
-use crate::evidence::distributions::python_of;
+use crate::evidence::distributions::{Requirement, python_of};
 use crate::programs::packages::{Environment, Package};
 use crate::{Arch, Driver, Release, Target};
 use pep440_rs::{Version, VersionSpecifiers};
@@ -72,6 +72,16 @@ impl<'a> Limits<'a> {
 
 pub fn versions_of(build: &Build) -> VersionSpecifiers {
     build.versions.parse().unwrap_or_else(|_| VersionSpecifiers::empty())
+}
+
+/// The package and the versions of `build`, without its extras.
+pub fn requirement_of(build: &Build) -> Requirement {
+    Requirement {
+        name: build.package.to_owned(),
+        extras: Vec::new(),
+        versions: versions_of(build),
+        for_extra: None,
+    }
 }
 
 pub fn version_of(row: &TorchVersion) -> Version {

@@ -217,6 +217,6 @@ impl Planner<'_> {
         let newer = builds.find(|build| {
             !versions_of(build).contains(&package.distribution.version) && self.is_accepted(build)
         });
-        newer.inspect(|build| self.order.install_build(build, "")).is_some()
+        newer.inspect(|build| self.order.install_build(build, None)).is_some()
     }
 }

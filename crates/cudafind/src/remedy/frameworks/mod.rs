@@ -16,7 +16,6 @@ pub use suggest::{SuggestError, suggest};
 
 use super::{Curable, search_path, toolkit};
 use crate::catalog::frameworks::builds::Build;
-use crate::catalog::frameworks::numpy::NUMPY;
 use crate::catalog::frameworks::{NUMBA_CUDA, TORCH, VLLM};
 use crate::catalog::{known, releases};
 use crate::checks::frameworks::{self, Fault, Misfit, PackageProblem};
@@ -26,7 +25,7 @@ use crate::library_search::Rule;
 use crate::programs::names::cuda_library;
 use crate::programs::packages::{Environment, Loads, Package};
 use crate::{Arch, Fix, Manager, Severity, Step};
-use builds::{Limits, versions_of};
+use builds::{Limits, requirement_of, versions_of};
 use order::Order;
 
 /// The cure for each of `problems`, in their order.
@@ -188,25 +187,10 @@ impl<'e> Planner<'e> {
 
     /// An older NumPy changes least, unless another package needs the new one.
     fn suit_numpy(&mut self, package: &Package, wanted: &Requirement) -> Cure {
-        let environment = self.environment;
-        let may_go_back = environment
-            .installed
-            .iter()
-            .filter_map(|by| environment.numpy_need(by))
-            .all(|need| need.overlaps(wanted));
         // An old numba-cuda does not suit a new Numba either.
-        if (!may_go_back || package.is(&NUMBA_CUDA)) && self.upgrade(package) {
-            return Cure::Ordered;
-        }
-        match environment.get(NUMPY) {
-            _ if !may_go_back => self.order.advise(format!(
-                "install a newer {}, or give it an environment of its own: another package needs this NumPy",
-                package.distribution.name
-            )),
-            Some(numpy) if environment.is_from_conda(numpy) => {
-                self.order.install_with_conda([wanted.to_string()])
-            }
-            _ => self.order.install(wanted.to_string()),
+        let is_better_upgraded = package.is(&NUMBA_CUDA) || !self.order.may_have_numpy(wanted);
+        if !(is_better_upgraded && self.upgrade(package)) {
+            self.order.hold_numpy(&package.distribution.name, wanted);
         }
         Cure::Ordered
     }
@@ -238,17 +222,12 @@ impl<'e> Planner<'e> {
             .builds(framework)
             .filter(|build| major.is_none_or(|major| build.code.cuda.major == major));
         let build = builds.find(|build| !is_installed(build) && self.is_accepted(build));
-        build.inspect(|build| self.order.install_build(build, "")).is_some()
+        build.inspect(|build| self.order.install_build(build, None)).is_some()
     }
 
     /// Whether each package that requires it accepts one of its versions.
     fn is_accepted(&self, build: &Build) -> bool {
-        let offered = Requirement {
-            name: build.package.to_owned(),
-            extras: Vec::new(),
-            versions: versions_of(build),
-            for_extra: None,
-        };
+        let offered = requirement_of(build);
         self.environment.dependents(build.package).iter().all(|(_, need)| need.overlaps(&offered))
     }
 

@@ -154,7 +154,7 @@ impl Planner<'_> {
         }
         for wish in wishes.iter().filter(|(framework, _)| !is_of_torch(framework)) {
             if let Some(build) = self.build_for(wish, Some(major)) {
-                self.order.install_build(build, &wish.1.bounds());
+                self.order.install_build(build, Some(&wish.1));
             }
         }
     }

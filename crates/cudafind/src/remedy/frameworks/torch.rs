@@ -101,7 +101,7 @@ impl Planner<'_> {
         {
             self.order.remove(VLLM.name);
         }
-        self.order.install_build(build, "");
+        self.order.install_build(build, None);
         true
     }
 

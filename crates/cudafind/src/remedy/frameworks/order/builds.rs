@@ -6,8 +6,10 @@ use crate::catalog::frameworks::builds::{Build, PLAIN_XFORMERS, torch_index};
 use crate::catalog::frameworks::variants::major_in_name;
 use crate::catalog::frameworks::{Framework, TORCH, XFORMERS};
 use crate::catalog::{Family, Kind, Piece, Registry, Words};
-use crate::evidence::distributions::Distribution;
+use crate::evidence::distributions::{Distribution, Requirement};
 use crate::layouts::wheels::FIRST_MERGED;
+use crate::remedy::frameworks::builds::{requirement_of, version_of};
+use crate::text::list_items;
 use pep440_rs::VersionSpecifiers;
 use std::path::PathBuf;
 
@@ -36,8 +38,10 @@ impl Order<'_> {
         if is_other_build {
             self.clear_way_for(TORCH.name, &requirement[TORCH.name.len()..]);
         }
+        let version = torch.row.map(version_of);
         self.torch = Some(torch);
         self.install_beside_torch(requirement);
+        version.inspect(|version| self.suit_numpy_to(&TORCH, version));
         let is_wanted = |companion: &&&Framework| {
             self.environment.get(companion.name).is_some() || also.contains(companion)
         };
@@ -91,8 +95,8 @@ impl Order<'_> {
         }
     }
 
-    /// Installs `build` within `versions`, in place of any other build of its framework.
-    pub fn install_build(&mut self, build: &Build, versions: &str) {
+    /// Installs `build` within the versions of `wish`, in place of any other build of its framework.
+    pub fn install_build(&mut self, build: &Build, wish: Option<&Requirement>) {
         let (environment, framework, major) = (self.environment, build.framework, build.code.cuda.major);
         if let Some(installed) = environment.package(framework) {
             self.mark_replaced(installed, Some(major));
@@ -111,16 +115,17 @@ impl Order<'_> {
             in_the_way.iter().for_each(|other| self.remove(&other.name));
         }
         let instead = build.beside_torch.filter(|_| self.torch_major() == Some(major));
-        let extras = if build.extras.is_empty() || instead.is_some() {
-            String::new()
-        } else {
-            format!("[{}]", build.extras)
-        };
-        let mut bounds: Vec<_> =
-            environment.dependents(build.package).iter().map(|(_, need)| need.bounds()).collect();
-        [build.versions, versions].into_iter().for_each(|bound| push_new(&mut bounds, bound.to_owned()));
-        bounds.retain(|bound| !bound.is_empty());
-        self.install(format!("{}{extras}{}", build.package, bounds.join(",")));
+        let extras = list_items(build.extras).filter(|_| instead.is_none()).map(str::to_owned).collect();
+        let of_build = Requirement { extras, ..requirement_of(build) };
+        let dependents = environment.dependents(build.package);
+        let needs = dependents.iter().map(|(_, need)| need).chain(wish);
+        let wanted = needs.fold(of_build.clone(), Requirement::within);
+        self.install(wanted.to_string());
+        let staying = environment.get(build.package).filter(|it| !self.removed.contains(&it.name));
+        let staying = staying.map(|it| &it.version).filter(|version| wanted.allows(version));
+        if let Some(oldest) = staying.or(wanted.exact()).or(of_build.floor()) {
+            self.suit_numpy_to(framework, oldest);
+        }
         instead
             .into_iter()
             .flat_map(Words::iter)

@@ -3,6 +3,7 @@
 mod builds;
 mod leftovers;
 mod lock;
+mod numpy;
 mod steps;
 
 use super::builds::Torch;
