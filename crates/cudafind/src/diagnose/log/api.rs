@@ -1,5 +1,6 @@
 //! Telling the names of CUDA's interfaces from a project's own, which often have the same prefixes.
 
+use super::sentence::among;
 use crate::catalog::{Kind, Piece, known};
 use crate::programs::names::owner_of;
 
@@ -14,6 +15,23 @@ fn is_wrapper(name: &str) -> bool {
         name.to_ascii_lowercase().replace("entry", "").replace("checkpoint", "").replace("callback", "");
     ["check", "chk", "safe", "assert", "try", "wrap"].iter().any(|mark| lower.contains(mark))
         || lower.ends_with("call")
+}
+
+/// Whether `name`, without its prefix, extends an everyday family with a word that none of its functions has, as
+/// `MemcpyImage` does. These families are settled, unlike `Device` or `Graph`, which gain words with most releases.
+fn extends_a_settled_family(name: &str) -> bool {
+    const SETTLED: &str =
+        "Array Event Free Host Launch Malloc Memcpy Memset Pointer Thread GetDevice SetDevice";
+    const WORDS: &str = "Alloc Array Async Ato Attribute Attributes Batch Cache Capture Config Cooperative Count Create Descriptor \
+        Destroy Device Dto Elapsed Event Ex Exchange Exit Flags Free From Func Get Grid Host Hto Info Kernel Launch Limit Malloc Managed \
+        Memcpy Memory Memset Mipmapped Mode Multi Peer Pitch Plane Pointer Pool Properties Query Record Register Requirements Set Sparse \
+        Stream Symbol Sync Synchronize Thread Time To Unaligned Unregister With";
+    let mut words = name.match_indices(char::is_uppercase).map(|(at, capital)| {
+        let length = name[at + capital.len()..].bytes().take_while(u8::is_ascii_lowercase).count();
+        &name[at..at + capital.len() + length]
+    });
+    // A capital alone is part of `2D` or `HtoD`.
+    has_start(name, SETTLED) && words.any(|word| word.len() > 1 && !among(WORDS, word))
 }
 
 /// The library that has the function `name`.
@@ -34,7 +52,8 @@ pub(super) fn library_of(name: &str) -> Option<Piece> {
     }
     let piece = owner_of(name).filter(|_| !is_wrapper(name) || name.ends_with("ConfigureCall"))?;
     let is_core = [known::CUDART, known::DRIVER].contains(&piece);
-    let is_listed = name == "cuInit" || has_start(&name[piece.component.symbol_prefix.len()..], FAMILIES);
+    let rest = &name[piece.component.symbol_prefix.len()..];
+    let is_listed = name == "cuInit" || has_start(rest, FAMILIES) && !extends_a_settled_family(rest);
     (!is_core || is_listed).then_some(piece)
 }
 

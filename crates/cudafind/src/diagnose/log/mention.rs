@@ -112,6 +112,16 @@ fn failed_call<'a>(line: &str, tokens: &[Token<'a>]) -> Option<Mention<'a>> {
         .then_some(Mention { sort: Sort::FirstCall, subject: Subject::Nothing, word: call.spelling })
 }
 
+/// Whether the command that a shell or Make misses on this line is none of CUDA's. `None` if it misses no command.
+pub(super) fn misses_other_command(line: &str) -> Option<bool> {
+    let (before, reason) = line.trim_end().rsplit_once(": ")?;
+    let reasons = ["not found", "command not found", "No such file or directory"];
+    reasons.iter().any(|known| reason.eq_ignore_ascii_case(known)).then_some(())?;
+    let command = before.rsplit(' ').next()?;
+    // An option takes the command's place where the variable for nvcc is empty.
+    Some(!command.starts_with('-') && name(command, false).is_none())
+}
+
 pub(super) fn read(line: &str) -> Option<Mention<'_>> {
     let tokens = tokens(line);
     let is_lookup = tokens.iter().any(|token| among(LOOKUPS, &token.plain));

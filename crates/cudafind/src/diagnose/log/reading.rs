@@ -125,6 +125,7 @@ impl Passage<'_> {
             Context::None | Context::Wrapped => true,
             Context::After(marks) => nearby.any(|text| pattern::any_fits(marks, text)),
             Context::InGpuPackage => nearby.any(api::names_gpu_package),
+            Context::AfterOtherCommand => nearby.find_map(mention::misses_other_command) == Some(true),
         };
         if !is_in_context || pattern::any_fits(signature.exceptions, line) {
             return None;
@@ -216,6 +217,7 @@ mod tests {
             let above = match signature.context {
                 Context::After(marks) => marks[0],
                 Context::InGpuPackage => "cupy",
+                Context::AfterOtherCommand => "sh: 1: bison: not found",
                 _ => "",
             };
             let line = format!("{above}\n{}", pattern.0).replace('*', " x ").replace("{}", subject);

@@ -39,6 +39,8 @@ pub(super) enum Context {
     After(&'static [&'static str]),
     /// The same, where they name a Python package that is only for CUDA.
     InGpuPackage,
+    /// The same, where the last command that they miss is none of CUDA's.
+    AfterOtherCommand,
 }
 
 /// How much a line tells. Only the most telling kind that a log holds is reported.
@@ -106,6 +108,10 @@ impl Signature {
         Self { context: Context::InGpuPackage, ..self }
     }
 
+    const fn after_other_command(self) -> Self {
+        Self { context: Context::AfterOtherCommand, ..self }
+    }
+
     const fn unless(self, exceptions: &'static [&'static str]) -> Self {
         Self { exceptions, ..self }
     }
@@ -147,6 +153,7 @@ static TOOLS: &[Signature] = &[
     sign(Symptom::CmakeFailed, "", &["CMake Error"]).weight(Weight::Silent),
     sign(Symptom::MadeByTriton, "", &["Triton PTX codegen", "PTXASError", "`ptxas` stderr", "`ptxas` failed"]).weight(Weight::Silent),
     sign(Symptom::Traceback, "", &["Traceback (most recent call last)"]).weight(Weight::Silent),
+    sign(Symptom::OtherCommandMissing, "", &["] Error 127"]).after_other_command().unless(&["(ignored)"]).weight(Weight::Silent),
     sign(Symptom::CommandMissing, "", &["] Error 127", "[code=127]", "exit status 127", "exit code 127"]).weight(Weight::Silent),
     sign(Symptom::SourceFailed, "", &[": error: ", ": fatal error", ": error C", "could not compile `"]).unless(&[".o: No such file"]).weight(Weight::Silent),
     sign(Symptom::Failed, "", &[

@@ -100,6 +100,8 @@ pub(super) enum Symptom {
     SourceFailed,
     /// A shell's status for a command that is not there ended a step of the build.
     CommandMissing,
+    /// The same, where the shell named the command, and it is none of CUDA's.
+    OtherCommandMissing,
     Traceback,
     CmakeFailed,
     BuildFailed,
@@ -169,6 +171,7 @@ impl Symptom {
             | Self::Failed
             | Self::SourceFailed
             | Self::CommandMissing
+            | Self::OtherCommandMissing
             | Self::Traceback
             | Self::MadeByTriton
             | Self::BuildFailed
@@ -182,7 +185,14 @@ impl Symptom {
 
     /// Whether it is a failure that CUDA's set-up may have no part in.
     pub fn is_other_failure(self) -> bool {
-        matches!(self, Self::Failed | Self::SourceFailed | Self::Traceback | Self::CmakeFailed)
+        matches!(
+            self,
+            Self::Failed
+                | Self::SourceFailed
+                | Self::OtherCommandMissing
+                | Self::Traceback
+                | Self::CmakeFailed
+        )
     }
 
     /// Whether it says how a build ended. A log may hold several, and the last of each counts.

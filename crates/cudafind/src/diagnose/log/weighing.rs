@@ -68,7 +68,9 @@ fn was_a_query(sighting: &Sighting, all: &[&Sighting]) -> bool {
     is_tool
         && sighting.tone == Tone::Plain
         && is_makes
-        && (is_followed_by(sighting, Symptom::SourceFailed, all) || all.iter().any(stops_make))
+        && (is_followed_by(sighting, Symptom::SourceFailed, all)
+            || is_followed_by(sighting, Symptom::OtherCommandMissing, all)
+            || all.iter().any(stops_make))
         && !is_followed_by(sighting, Symptom::CommandMissing, all)
 }
 
