@@ -60,7 +60,7 @@ pub(super) fn library_of(name: &str) -> Option<Piece> {
 /// A function that a program calls first, so that it fails only if the driver does not start.
 pub(super) fn starts_the_driver(name: &str) -> bool {
     const NAMES: &str = "cuInit cudaGetDeviceCount cuDeviceGetCount cudaDriverGetVersion cuDriverGetVersion \
-        nvmlInit nvml.Init getNumDevices";
+        nvmlInit nvml.Init getNumDevices gpu_get_device_count cuda_get_device_count";
     has_start(name, NAMES)
 }
 
@@ -114,8 +114,9 @@ pub(super) fn is_scope(name: &str) -> bool {
 pub(super) fn is_of_newer_gpus(name: &str) -> bool {
     const STARTS: &str = "__hadd __hsub __hmul __hdiv __hfma __hmax __hmin __hneg __habs __hgt __hge __hlt __hle __heq __hne __hisnan __hisinf \
         __h2div __dp4a __dp2a __ldg __nanosleep __match_any_sync __match_all_sync __reduce_add_sync __reduce_max_sync __reduce_min_sync \
-        __bfloat1622float2 __bfloat162bfloat162 __halves2bfloat162 atomicAdd_block atomicAdd_system";
+        __bfloat1622float2 __bfloat162bfloat162 __halves2bfloat162";
     has_start(name, STARTS)
+        || name.starts_with("atomic") && (name.ends_with("_block") || name.ends_with("_system"))
 }
 
 /// A library that the catalog does not have, as only old releases or Jetsons come with it.

@@ -45,6 +45,11 @@ static PHRASES: &[(&str, &[&str])] = &[
         "comando non trovato", "comando não encontrado", "команда не найдена", "команду не знайдено", "nie znaleziono polecenia",
         "コマンドが見つかりません", "명령어를 찾을 수 없음", "未找到命令", "命令未找到", "指令找不到",
     ]),
+    // Many projects word their own complaints in Chinese.
+    (" not available ", &["不可用"]),
+    (" not found ", &["未检测到", "没有检测到", "未找到", "没有找到"]),
+    (" not init ", &["初始化失败"]),
+    (" toolkit ", &["工具包"]),
     ("No rule to make target ", &[
         "Keine Regel vorhanden, um das Ziel ", "Aucune règle pour fabriquer la cible ", "No hay ninguna regla para construir el objetivo ",
         "Nessuna regola per generare l'obiettivo ", "Sem regra para processar o alvo ", "Нет правила для сборки цели ",

@@ -112,6 +112,19 @@ fn failed_call<'a>(line: &str, tokens: &[Token<'a>]) -> Option<Mention<'a>> {
         .then_some(Mention { sort: Sort::FirstCall, subject: Subject::Nothing, word: call.spelling })
 }
 
+/// Whether the line speaks of CUDA or one of its calls. A compiler's or a process's status is another kind of number.
+pub(super) fn is_of_a_call(line: &str) -> bool {
+    let tokens = tokens(line);
+    let is_cudas = |token: &Token| {
+        let piece = api::library_of(token.spelling);
+        among("cuda cudart cudasuccess cudaerror cudaerror_t", &token.plain)
+            || piece.is_some_and(|piece| [known::CUDART, known::DRIVER].contains(&piece))
+    };
+    let is_status =
+        |token: &Token| among("exit exited nvcc compilation build test tests http download", &token.plain);
+    tokens.iter().any(is_cudas) && !tokens.iter().any(is_status)
+}
+
 /// Whether the command that a shell or Make misses on this line is none of CUDA's. `None` if it misses no command.
 pub(super) fn misses_other_command(line: &str) -> Option<bool> {
     let (before, reason) = line.trim_end().rsplit_once(": ")?;

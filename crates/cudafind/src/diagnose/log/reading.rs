@@ -47,7 +47,8 @@ impl Needles {
 
     /// Whether the same line could mean something else among other neighbours.
     pub fn depend_on_neighbours(&self) -> bool {
-        self.patterns().any(|(index, _)| SIGNATURES[*index].context != Context::None)
+        self.patterns()
+            .any(|(index, _)| !matches!(SIGNATURES[*index].context, Context::None | Context::OfCall))
     }
 
     fn patterns(&self) -> impl Iterator<Item = &'static (usize, Pattern)> {
@@ -125,6 +126,7 @@ impl Passage<'_> {
             Context::None | Context::Wrapped => true,
             Context::After(marks) => nearby.any(|text| pattern::any_fits(marks, text)),
             Context::InGpuPackage => nearby.any(api::names_gpu_package),
+            Context::OfCall => mention::is_of_a_call(line),
             Context::AfterOtherCommand => nearby.find_map(mention::misses_other_command) == Some(true),
         };
         if !is_in_context || pattern::any_fits(signature.exceptions, line) {
@@ -220,7 +222,8 @@ mod tests {
                 Context::AfterOtherCommand => "sh: 1: bison: not found",
                 _ => "",
             };
-            let line = format!("{above}\n{}", pattern.0).replace('*', " x ").replace("{}", subject);
+            let call = if signature.context == Context::OfCall { "CUDA: " } else { "" };
+            let line = format!("{above}\n{call}{}", pattern.0).replace('*', " x ").replace("{}", subject);
             let sightings = scan(line.as_bytes()).unwrap().sightings;
             let expected = Some(signature.meaning).filter(|_| signature.symptom != Symptom::Harmless);
             sightings.first().map(|first| first.signature.meaning) != expected

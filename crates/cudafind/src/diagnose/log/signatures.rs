@@ -41,6 +41,8 @@ pub(super) enum Context {
     InGpuPackage,
     /// The same, where the last command that they miss is none of CUDA's.
     AfterOtherCommand,
+    /// It counts where the line itself is about a call of the runtime or the driver.
+    OfCall,
 }
 
 /// How much a line tells. Only the most telling kind that a log holds is reported.
@@ -112,6 +114,10 @@ impl Signature {
         Self { context: Context::AfterOtherCommand, ..self }
     }
 
+    const fn of_call(self) -> Self {
+        Self { context: Context::OfCall, ..self }
+    }
+
     const fn unless(self, exceptions: &'static [&'static str]) -> Self {
         Self { exceptions, ..self }
     }
@@ -140,10 +146,15 @@ static HARMLESS: &[Signature] = &[
         "HIP error: ", "ROCm error", "hipErrorNo", "hipErrorIn",
         // CMake says so of every language, after whatever made it stop.
         "COMPILER not set, after EnableLanguage",
+        // CMake then builds for the common architectures.
+        "Automatic GPU detection failed",
         // PyTorch builds with any toolkit of its major.
         "has a minor version mismatch",
         "but since the APIs are compatible, accepting this combination",
     ]).weight(Weight::Silent),
+    // Open MPI lists each name that it tried for the driver, and works without it.
+    sign(Symptom::Harmless, "", &["libcuda.so.1: cannot open shared object", "libcuda.dylib: cannot open shared object"])
+        .after(&["CUDA-aware support is disabled", "libcuda.dylib: cannot open shared object"]).weight(Weight::Silent),
 ];
 
 /// Lines that say which tool wrote the log, or that it failed for a reason that no other signature knows.

@@ -57,6 +57,7 @@ impl Expected {
             Self::Symbol if gap.contains(&format!("{word}(")) || word.contains("::") => None,
             Self::Symbol => symbol(word),
             Self::Word(passes) => passes(word).then_some(Subject::Nothing),
+            Self::Number(_) if is_quantity(word, gap) => None,
             Self::Number(numbers) => numbers.contains(&word.parse().ok()?).then_some(Subject::Nothing),
             Self::Flag(flags) => flags.contains(&word.trim_start_matches('-')).then_some(Subject::Nothing),
             Self::Mention(_) | Self::Sentence(..) => None,
@@ -80,6 +81,15 @@ impl Subject {
             Self::Nothing | Self::Arch(_) | Self::Release(_) => None,
         }
     }
+}
+
+/// Whether `number` counts something in `text`, or is compared: "failed with 35 errors", or "failed: 100 < n".
+fn is_quantity(number: &str, text: &str) -> bool {
+    let after = text.split_once(number).map_or("", |(_, after)| after);
+    let next =
+        after.strip_prefix(' ').and_then(|rest| rest.split([' ', '.', ',']).next()).unwrap_or_default();
+    let is_plural = next.ends_with('s') && next.bytes().all(|byte| byte.is_ascii_lowercase());
+    is_plural || ["of", "<", ">", "<=", ">=", "==", "!="].contains(&next) || after.starts_with('%')
 }
 
 pub(super) fn base_name(path: &str) -> &str {
@@ -117,6 +127,8 @@ fn file(word: &str) -> Option<Query> {
         let name = word.rsplit_once("cuda/include/").map(|(_, name)| name).or(word.strip_prefix("cuda/"))?;
         in_catalog(name).filter(|query| query.kind() == Kind::Include)
     };
+    // A variable that is empty leaves only its slash.
+    let word = word.strip_prefix('/').unwrap_or(word);
     of_header().or_else(|| in_catalog(word)).or_else(of_cmake).or_else(of_variable).or_else(of_tool)
 }
 

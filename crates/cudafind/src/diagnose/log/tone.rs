@@ -107,11 +107,13 @@ pub(super) fn is_failure(line: &str) -> bool {
     of(line, "") == Tone::Error || line.contains("(core dumped)") || line.trim() == "Killed"
 }
 
-/// Whether the line is a message of CMake, Meson or a configure script.
+/// Whether the line is a message of CMake, Meson, a Makefile or a configure script.
 pub(super) fn is_of_configuring(line: &str, earlier: &str) -> bool {
     let mut lines = [line].into_iter().chain(heading(line, earlier));
     lines.any(|line| {
-        ["CMake Error", "CMake Warning", "configure: ", "meson.build:"].iter().any(|mark| line.contains(mark))
+        ["CMake Error", "CMake Warning", "configure: ", "meson.build:", ": *** "]
+            .iter()
+            .any(|mark| line.contains(mark))
     })
 }
 

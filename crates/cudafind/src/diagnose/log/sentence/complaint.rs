@@ -1,7 +1,7 @@
 //! What a sentence says of a phrase. The verbs are written as `words` leaves them.
 
 use super::topic::{Phrase, Topic};
-use super::words::{BREAK, QUESTION, Word, start_with};
+use super::words::{BREAK, NUMBER, QUESTION, Word, start_with};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in super::super) enum Complaint {
@@ -27,7 +27,7 @@ type Verbs = [(Complaint, &'static str)];
 static BEFORE: &Verbs = &[
     (LeftOut, "not compiled with, not built with, not compile with, not build with, not configured with, not installed with, not linked with, \
         not compiled for, not built for, compiled without, built without, build without, installed without, configured without, \
-        compiled with no, built with no"),
+        compiled with no, built with no, not configured build with"),
     (Absent, "no, neither, neither find, zero, missing, not find, not found, not find required, not find installed, not have, not get, missing required, not get number of, \
         not find path, not find location of, not find installation of, not link, not link with, not link against, not auto-detect, not autodetect, invalid path"),
     (Unusable, "not load, not while load, not open, not access, not communicate with, not connect, not enumerate, not import, invalid"),
@@ -41,15 +41,15 @@ static BEFORE: &Verbs = &[
 #[rustfmt::skip]
 static AFTER: &Verbs = &[
     (Absent, "not found, missing, not installed, not exist, not present, not set, not defined, not specified, unset, undefined, empty, not contain, enoent, \
-        . unbound, . not found, . notpresent, not in path, not on path, not directory, not valid path, not valid directory"),
-    (LeftOut, "not enabled, not compiled, not built, not included in, not linked into, disabled at compile, disabled at build"),
+        . unbound, . not found, . notpresent, not in path, not on path, find not, must installed, should point, not directory, not valid path, not valid directory"),
+    (LeftOut, "not enabled, not compiled, not built, not included in, not linked into, disabled at compile, disabled at build, disabled when built, disabled when binary built"),
     (Unusable, "not available, unavailable, not load, load not, not accessible, not usable, not working, not running, \
         not functional, not visible, not responding, none available, none found, no device, unusable, lost, but none available, but none found"),
     (Stalled, "not init, init not"),
     (Mismatched, "mismatch, not match, differs, conflicts"),
     (Unsuitable, "not supported, unsupported, no longer supported, not compatible, incompatible, too old, too low, too new, too high, \
         too recent, outdated, out of date, insufficient, not sufficient"),
-    (Required, "required, must set, must defined, must specified, must installed, must available, must at least, must >=, must point, \
+    (Required, "required, must set, must defined, must specified, must available, must at least, must >=, must point, \
         or higher required, and higher required, require installed, require set"),
 ];
 
@@ -59,7 +59,7 @@ static OF_VERSIONS: &Verbs = &[
     (Mismatched, "mismatch, not match, differs, different version, same version, but running, but linked, but load, but runtime"),
     (Unsuitable, "too old, too low, too new, lower than, higher than, at least, or higher, and higher, minimum, not supported, unsupported, \
         only supported, no longer, incompatible, not compatible, outdated, insufficient, not meet, not satisfy, but, only, expected, no prebuilt, \
-        require #, >= #, unknown compute, unknown capability, unknown cuda architecture"),
+        prior #, prior cuda, up #, up cuda #, no wheel, require #, >= #, unknown compute, unknown capability, unknown cuda architecture"),
 ];
 
 /// Nor need these be beside a library's file name, which no other noun can be meant by.
@@ -69,6 +69,12 @@ static OF_LIBRARIES: &Verbs =
 /// Said of GPU code, in a sentence that names a generation of GPUs.
 static OF_KERNELS: &Verbs =
     &[(Refused, "no kernel, no kernels, no compiled, not find compatible, not compiled for, not built for")];
+
+/// The same, where the sentence also gives the device's generation.
+static OF_OTHER_KERNELS: &Verbs = &[(Refused, "compiled for, built for")];
+
+/// These make a lack the program's, and not the machine's: "CUDA is not available in this build".
+static IN_THE_BUILD: &Verbs = &[(LeftOut, "in build, in binary, in wheel")];
 
 /// What a program tells its user to do, which shows what it found wrong.
 #[rustfmt::skip]
@@ -115,9 +121,23 @@ fn predicate<'a>(after: &'a [Word<'a>]) -> &'a [Word<'a>] {
     }
 }
 
+/// Whether the phrase is only a name in a program or its settings: "name 'cuda' is not defined".
+fn is_identifier(before: &[Word], phrase: &[Word], after: &[Word]) -> bool {
+    const SORTS: &str = "name key value field identifier attribute argument column label";
+    let [word] = phrase else { return false };
+    let is_undefined = start_with(after, "not defined") || start_with(after, "undefined");
+    // A device is quoted too, but as the subject: "'cuda' is not available".
+    let is_quoted_object = word.is_quoted && word.spelling == word.plain && is_whole(after);
+    word.is("cuda gpu")
+        && (is_undefined || is_quoted_object || before.last().is_some_and(|last| last.is(SORTS)))
+}
+
 /// By the verb that touches the phrase.
 pub(super) fn beside(words: &[Word], phrase: &Phrase) -> Option<Complaint> {
     let (before, after) = (&words[..phrase.place.start], &words[phrase.place.end..]);
+    if is_identifier(before, &words[phrase.place.clone()], after) {
+        return None;
+    }
     let is_subject = before.last().is_none_or(|last| !last.is(PREPOSITIONS))
         || matches!(before, [.., noun, of] if of.is("of") && noun.is("version installation"));
     let trailing =
@@ -127,9 +147,20 @@ pub(super) fn beside(words: &[Word], phrase: &Phrase) -> Option<Complaint> {
     let leading =
         is_whole(after).then(|| ending(before, BEFORE).or_else(|| ending(unnamed?, BEFORE))).flatten();
     let complaint = leading.or_else(|| is_subject.then(trailing).flatten())?;
-    let is_support = words[phrase.place.clone()].iter().any(|word| word.is("support"));
     let is_sought = complaint == Required || complaint == Absent && start_with(after, "requested");
-    Some(if is_support && !is_sought { LeftOut } else { complaint })
+    let is_of_the_build = complaint == Unusable && ending(sentence_of(words, phrase), IN_THE_BUILD).is_some();
+    let is_wanted_newer = complaint == Required && before.last().is_some_and(|last| last.is("higher"));
+    let has = |list| words[phrase.place.clone()].iter().any(|word| word.is(list));
+    let is_generation = matches!(phrase.topic, Topic::Capability | Topic::Architecture);
+    Some(match complaint {
+        // A generation that has a number is known, and is missing from a list.
+        Absent if is_generation && has(NUMBER) => Unsuitable,
+        // Cameras and network cards have capabilities too.
+        Absent if is_generation && !has("compute cuda gpu") => return None,
+        _ if has("support") && !is_sought || is_of_the_build => LeftOut,
+        _ if is_wanted_newer => Unsuitable,
+        _ => complaint,
+    })
 }
 
 fn sentence_of<'a>(words: &'a [Word<'a>], phrase: &Phrase) -> &'a [Word<'a>] {
@@ -152,17 +183,19 @@ pub(super) fn afar(words: &[Word], phrase: &Phrase) -> Option<Complaint> {
     use Topic::*;
     let sentence = sentence_of(words, phrase);
     let mentions = |list| sentence.iter().any(|word| word.is(list));
+    let lacks_code = || {
+        let compares =
+            mentions("device gpu") && sentence.iter().filter(|word| word.plain == NUMBER).count() > 1;
+        anywhere(sentence, OF_KERNELS).is_some() || compares && anywhere(sentence, OF_OTHER_KERNELS).is_some()
+    };
     match phrase.topic {
         Library => anywhere(sentence, OF_LIBRARIES),
         Release | DriverVersion | ComponentVersion | Architecture | HostCompiler => {
             anywhere(sentence, OF_VERSIONS)
         }
         Component | Driver if mentions("version") => anywhere(sentence, OF_VERSIONS),
-        Capability
-            if mentions("kernel kernels extension binary") && anywhere(sentence, OF_KERNELS).is_some() =>
-        {
-            Some(Refused)
-        }
+        Driver if mentions("up") && mentions("support") => anywhere(sentence, OF_VERSIONS),
+        Capability if mentions("kernel kernels extension binary") && lacks_code() => Some(Refused),
         // Alone, `SM90` is as often part of a kernel's name.
         Capability if mentions("capability architecture gpu device higher") => {
             anywhere(sentence, OF_VERSIONS)

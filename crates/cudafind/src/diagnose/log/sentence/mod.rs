@@ -77,10 +77,14 @@ impl Line<'_> {
     fn sentence(&self, phrase: &Phrase, complaint: Complaint, is_inferred: bool) -> Option<Sentence> {
         use Complaint::*;
         let is_clash = matches!(complaint, Unsuitable | Mismatched | Refused);
-        let is_of_the_program = (matches!(phrase.topic, Topic::Cuda | Topic::Gpu | Topic::Component)
-            || phrase.topic == Topic::Capability && is_inferred)
-            && (is_clash || complaint == Required)
-            && self.words.iter().any(|word| word.is(OF_THE_PROGRAM));
+        let may_be_of_the_program = match phrase.topic {
+            Topic::Cuda | Topic::Gpu | Topic::Component => is_clash || complaint == Required,
+            Topic::Capability => is_inferred,
+            Topic::Extension => complaint == Unusable,
+            _ => false,
+        };
+        let is_of_the_program =
+            may_be_of_the_program && self.words.iter().any(|word| word.is(OF_THE_PROGRAM));
         let is_qualified = self.words.get(phrase.place.end).is_some_and(|next| next.is("with"));
         let wants_more = phrase.topic == Topic::Gpu
             && complaint == Required

@@ -16,6 +16,7 @@ pub(in super::super) static NEEDLES: &[&str] = &[
     "not set. ", "n't set. ", "unbound var", "NotPresent", "is undefined.", "no gpu fo", "u detected", "s detected",
     "not contain", " is empty", "nothing provides", "not get the", "not link ", "no such file", "is absent", "nown command",
     "not recogni", "not a dir", "CreateProcess", "undException", "-NOTFOUND", "kernel available", "no compiled", "no nvcc i",
+    "n't see a ", "n't see t", "n't see y", "not see a", "not see t", "detection fail", "should point", "are 0 vis", "detected 0 ",
     // It cannot be used.
     "not avail", "n't available", "unavailable", "not load ", "n't load ", " to load ", "be loaded", "error loading",
     "not open ", " to open ", "not initiali", "n't initiali", "to initiali", "to init cu", "be initiali", "ization fail",
@@ -25,7 +26,7 @@ pub(in super::super) static NEEDLES: &[&str] = &[
     "only avail", "alize error", "not dlopen", "not create", "d loading", "e loading", "loading of", "r opening",
     "dlopen fa", "dlopen \"l", "annot run", "to execute", "not import", "to import", "n't open ", "ally load ", "get symbol", "is unusab",
     // A call that starts the driver.
-    " cuInit: ", "cuInit(0)", "cuInit():", "cuInit fa", "cuInit re", "to cuInit", "etDeviceCount", "iceGetCount", "nvmlInit_", "nvmlInit ", "nvmlInit(",
+    " cuInit: ", "cuInit(0)", "cuInit():", "cuInit fa", "cuInit re", "to cuInit", "etDeviceCount", "iceGetCount", "get_device_count", "nvmlInit_", "nvmlInit ", "nvmlInit(",
     // It is needed.
     "requires ", "is required", "are required", "a required", "u required", "r required", "+ required", "needs cuda",
     "needs a cuda", "needs an nv", "s at least", "be at least", "must be set", "be installed", "be available", "ust be >=",

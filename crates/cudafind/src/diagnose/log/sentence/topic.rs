@@ -32,12 +32,12 @@ pub(in super::super) enum Topic {
 
 /// The words that a phrase about CUDA is made of, beside those below and the names of components.
 const QUALIFIERS: &str = "nvidia appropriate functional matching recent valid usable runnable suitable supported compatible working \
-    available visible capable enabled system local proper latest current proprietary display graphics video kernel-mode physical shared \
+    available visible capable enabled system local proper latest current proprietary display graphic graphics video kernel-mode physical shared \
     static dynamic custom library runtime version release environment variable var env binary executable program command tool support backend \
     module package files count least minimum >= > < <= == compute discrete dedicated management development dev lib64 api plugin acceleration functionality #";
 const TOOLKIT: &str = "toolkit toolkits sdk installation installations install compiler root path home location folder directory dir \
     headers header include includes toolchain";
-const TOOLKIT_NAMES: &str = "nvcc nvcc.exe cudatoolkit cuda-toolkit nvidia-cuda-toolkit cudahome cudacxx cmake_cuda_compiler cuda_nvcc_executable";
+const TOOLKIT_NAMES: &str = "nvcc nvcc.exe cudatoolkit cuda-toolkit nvidia-cuda-toolkit cudahome cudadir cudapath cudaroot cudacxx cmake_cuda_compiler cuda_nvcc_executable";
 const EXTENSIONS: &str = "extension extensions kernels ops operators feature";
 const GPUS: &str = "gpu device card hardware adapter adapters";
 const CUDA: &str = "cuda cuda-capable cuda-enabled cuda-compatible";
@@ -58,7 +58,8 @@ pub(super) struct Phrase {
 
 /// What a variable such as `CUDA_HOME` or `CUDNN_ROOT_DIR` is the place of.
 fn placed_by<'a>(word: &Word<'a>) -> Option<&'a str> {
-    const ROLES: &str = "home path root dir toolkit install installation sdk base prefix";
+    const ROLES: &str =
+        "home path root dir toolkit install installation sdk base prefix bin lib lib64 inc include";
     let (name, roles) = word.spelling.split_once('_')?;
     roles.split('_').all(|role| among(ROLES, &role.to_ascii_lowercase())).then_some(name)
 }
@@ -105,10 +106,13 @@ fn is_in_phrase(words: &[Word], at: usize) -> bool {
 }
 
 /// `line` is all of the words, which say whose GPU or compiler is meant.
-fn topic(phrase: &[Word], line: &[Word]) -> Option<Topic> {
+fn topic(line: &[Word], place: Range<usize>) -> Option<Topic> {
+    let (before, phrase) = (&line[..place.start], &line[place]);
     let has = |list| phrase.iter().any(|word| word.is(list));
     let mentions = |list| line.iter().any(|word| word.is(list));
-    let is_versioned = has("version release") || phrase.iter().skip(1).any(|word| word.plain == NUMBER);
+    let is_versioned = has("version release")
+        || phrase.iter().skip(1).any(|word| word.plain == NUMBER)
+        || matches!(before, [.., number, or, higher] if number.plain == NUMBER && or.is("or") && higher.is("higher"));
     let is_nvidias = has(CUDA) || has("nvidia");
     let may_be_nvidias = mentions(CUDA) || mentions("nvidia nvcc") || !mentions(OTHER_MAKERS);
     let is_driver = has("driver")
@@ -153,5 +157,5 @@ pub(super) fn phrases(words: &[Word]) -> Vec<Phrase> {
         end = place.end;
         run[0].then_some(place)
     });
-    runs.filter_map(|place| Some(Phrase { topic: topic(&words[place.clone()], words)?, place })).collect()
+    runs.filter_map(|place| Some(Phrase { topic: topic(words, place.clone())?, place })).collect()
 }

@@ -9,10 +9,10 @@ const NEGATIONS: &str = "cannot can't cant couldn't couldnt unable failed fail f
 
 /// Each form of a word, and after it the one that the tables use.
 const FORMS: &str = "requires:require requiring:require needs:require need:require needed:required \
-    finding:find locate:find locating:find detect:find detecting:find discover:find located:found detected:found discovered:found \
+    finding:find locate:find locating:find detect:find detecting:find discover:find see:find detection:find discovery:find located:found detected:found discovered:found \
     initialise:init initialize:init initializing:init initialising:init initialized:init initialised:init initialization:init \
     initialisation:init loading:load loaded:load dlopen:load opening:open absent:missing importing:import imported:import creating:create rebuild:build recompile:compile \
-    reinstall:install recognised:recognized cc:capability necessary:required mandatory:required supports:support exists:exist existing:exist \
+    reinstall:install recognised:recognized unrecognised:unknown unrecognized:unknown cc:capability necessary:required mandatory:required supports:support exists:exist existing:exist \
     matches:match mismatches:mismatch mismatched:mismatch versions:version drivers:driver driver's:driver differ:differs gpus:gpu devices:device cards:card \
     libraries:library libs:library lib:library dlls:library dll:library capabilities:capability architectures:architecture \
     arch:architecture archs:architecture upgrade:update getting:get retrieve:get retrieving:get query:get querying:get \
@@ -27,19 +27,26 @@ pub(super) const QUESTION: &str = "?";
 /// Stands for a version, wherever it was written.
 pub(super) const NUMBER: &str = "#";
 
+const QUOTES: [char; 3] = ['"', '\'', '`'];
+
 pub(super) struct Word<'a> {
     pub spelling: &'a str,
     /// In small letters and in the form that the tables use. Every negation is "not".
     pub plain: String,
+    pub is_quoted: bool,
 }
 
-impl Word<'_> {
+impl<'a> Word<'a> {
     pub fn is(&self, list: &str) -> bool {
         among(list, &self.plain)
     }
 
+    fn new(spelling: &'a str, plain: &str) -> Self {
+        Self { spelling, plain: plain.to_owned(), is_quoted: false }
+    }
+
     fn stop(spelling: &'static str) -> Self {
-        Self { spelling, plain: BREAK.to_owned() }
+        Self::new(spelling, BREAK)
     }
 
     pub fn ends_sentence(&self) -> bool {
@@ -70,9 +77,9 @@ pub(super) fn start_with(words: &[Word], text: &str) -> bool {
 
 fn is_number(word: &str) -> bool {
     let digits = word.trim_start_matches(['v', 'r', '>', '<', '=']).trim_end_matches(['+', 'x']);
-    // The smallest numbers count GPUs.
+    // The smallest numbers count GPUs, or the editions of a project's own code.
     digits.starts_with(|first: char| first.is_ascii_digit())
-        && !among("0 1 2 3 4", word)
+        && !among("0 1 2 3 4", word.trim_start_matches('v'))
         && digits.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.')
 }
 
@@ -114,15 +121,17 @@ fn push_token<'a>(words: &mut Vec<Word<'a>>, token: &'a str) {
     let spelling = if is_option { token.trim_start_matches(['`', '\'', '"', '[']) } else { spelling };
     let lower = spelling.to_ascii_lowercase();
     if let Some(name) = name_before_number(&lower) {
-        words.push(Word { spelling: &spelling[..name.len()], plain: name.to_owned() });
-        words.push(Word { spelling: "", plain: NUMBER.to_owned() });
+        words.extend([Word::new(&spelling[..name.len()], name), Word::new("", NUMBER)]);
+    } else if lower == "to" && words.last().is_some_and(|last| last.is("gpu device visible")) {
+        // What follows is a purpose, and not the real noun: "no GPU to train on".
+        words.push(Word::stop(""));
     } else if let ("up", Some(verb)) = (&*lower, words.last_mut().filter(|last| last.is("set"))) {
         // A variable is set, and anything at all is set up.
         verb.plain = "set-up".to_owned();
     } else if let Some(plain) = plain(spelling) {
-        words.push(Word { spelling, plain });
+        words.push(Word { spelling, plain, is_quoted: token.starts_with(QUOTES) });
     }
-    let unquoted = token.trim_end_matches(['"', '\'', '`']);
+    let unquoted = token.trim_end_matches(QUOTES);
     if unquoted.ends_with('?') {
         words.push(Word::stop(QUESTION));
     } else if unquoted.ends_with(['.', '!']) {
@@ -135,7 +144,13 @@ fn push_token<'a>(words: &mut Vec<Word<'a>>, token: &'a str) {
 fn push_text<'a>(words: &mut Vec<Word<'a>>, text: &'a str) {
     // A logger's prefix or a field's name may touch the message.
     let tokens = text.split_whitespace().flat_map(|token| token.split_inclusive(']'));
+    let mut previous = "";
     for token in tokens {
+        // Elsewhere, 0 is the number of a GPU.
+        if token == "0" && among("are found detected have has", &previous.to_ascii_lowercase()) {
+            words.push(Word::new(token, "no"));
+        }
+        previous = token;
         let joint = token.find("=\"").or_else(|| {
             token.find(':').filter(|_| !token.contains(['/', '\\']) && token.matches(':').count() == 1)
         });
@@ -161,7 +176,7 @@ pub(super) fn of(line: &str) -> Vec<Word<'_>> {
         asides.push(Word::stop(BREAK));
         push_text(&mut asides, aside);
         if before.ends_with(' ') && asides[start..].iter().any(|word| word.plain == NUMBER) {
-            words.push(Word { spelling: "", plain: NUMBER.to_owned() });
+            words.push(Word::new("", NUMBER));
         }
     }
     push_text(&mut words, rest);

@@ -297,7 +297,7 @@ pub(super) static EXACT: &[Signature] = &[
     ]),
     sign(PartRemoved, "the build asks for a file that only old releases have", &[
         "CUDA_nppi_LIBRARY", "No such file*cuda*/version.txt", "cuda*/version.txt: No such file",
-        "math_functions.hpp: No such file", "dynlink_nvcuvid.h: No such file", "NvCaffeParser.h: No such file",
+        "math_functions.hpp: No such file", "device_functions.hpp: No such file", "dynlink_nvcuvid.h: No such file", "NvCaffeParser.h: No such file",
     ]),
     sign(PartRemoved, "the build asks for {}, which only old releases have", &["cannot find {}"])
         .about(Flag(&["lnppi", "lcublas_device", "lnvparsers", "lnvcaffe_parser"])),
@@ -348,7 +348,7 @@ pub(super) static GENERAL: &[Signature] = &[
         "Cannot open include file: {}", "cannot open source file {}", "could not open source file {}", "cannot open input file {}",
         "cannot open file {}", "error C1083: {}", "error LNK1181: {}", "error LNK1104: {}", "{}: not found", "{}: command not found",
         "could not find native static library {}", "Couldn't find requested CUDA module {}", "Could NOT find {} ",
-        "missing: {}", "CUDA_{}_LIBRARY-NOTFOUND", "    CUDA::{}", "target \"CUDA::{}\"",
+        "missing: {}", "CUDA_{}_LIBRARY-NOTFOUND", "    CUDA::{}", "target \"CUDA::{}\"", "links to: CUDA::{}",
         "{}, needed by*not found", "Could not find any {} matching version",
         "cannot stat {}", "No library found under: {}", "library not found for {}",
         "{} (ADVANCED)",

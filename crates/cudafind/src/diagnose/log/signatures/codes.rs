@@ -6,15 +6,14 @@ use super::{Expected, Signature, sign};
 
 #[rustfmt::skip]
 const PATTERNS: &[&str] = &[
-    "cudaSuccess ({} vs", "CUDA runtime error {}", "CUDA error {}", "CUDA error: {}", "CUDA error({}", "CUDA error code {}", "CUDA error code: {}",
-    "CUDA driver error {}", "CUDA driver error: {}", "CUDA failure {}", "CUDA error at*code={}", "cudaGetDeviceCount returned {}",
-    "cudaGetDeviceCount*error {}", "cudaGetDeviceCount*error code{}", "cuInit*returned {}", "cuInit*returned error {}", "cuInit err: {}", "cuInit*error code {}", "initialization failure with error{}", "CUDA init*error code{}",
-    "cudart init failure: {}", "library init failure: {}", "(error-code {})",
-    "cudaError {}", "cudaError_t {}", "CUDA failure: {}", "cuInit*failed with {}", "GetVersion error {}", "Error while calling cuda*code: {}",
+    "cudaSuccess ({} vs", "CUDA error {}", "CUDA error: {}", "CUDA error({}", "cudaError {}", "cudaError_t {}", "CUDA error at*code={}",
+    "runtime error {}", "driver error {}", "driver error: {}", "launch error {}", "API error: {}", "GetVersion error {}", "cuInit err: {}",
+    "cudaGetDeviceCount*error {}", "error code{}", "(error-code {})", "Error while calling*code: {}",
+    " failure {}", " failure: {}", " failed: {}", " failed : {}", "failed with {}", " with error{}", " with code{}", " returned {}", "returned error {}",
 ];
 
 const fn code(numbers: &'static [u32], symptom: Symptom, meaning: &'static str) -> Signature {
-    sign(symptom, meaning, PATTERNS).about(Expected::Number(numbers))
+    sign(symptom, meaning, PATTERNS).about(Expected::Number(numbers)).of_call()
 }
 
 #[rustfmt::skip]

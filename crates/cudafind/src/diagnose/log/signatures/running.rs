@@ -49,7 +49,7 @@ pub(super) static SIGNATURES: &[Signature] = &[
         "compile with USE_CUDA", "recompile with CUDA", "rebuild with CUDA",
         "build with -DUSE_CUDA", "compiled without cuDNN",
         "requires cuda extensions", "not compiled with GPU offload", "for CPU ONLY build", "CPU-only build", "installed the CPU version",
-        "non-GPU build", "GPU code not compiled", "=ON to compile for CUDA", "CPU-only version", "built for CPU only", "NotCompiledWithCuda", "build*-DBUILD_CUDA*=ON to use", "compile with CUDA enabled",
+        "non-GPU build", "GPU code not compiled", "=ON to compile for CUDA", "CPU-only version", "built for CPU only", "compiled for CPU only", "NotCompiledWithCuda", "build*-DBUILD_CUDA*=ON to use", "compile with CUDA enabled",
         "reconstruction requires CUDA",
         "module 'cv2.cuda' has no attribute", "paddle*has no attribute 'CUDAPlace'", "module 'faiss' has no attribute 'Gpu", "GPU package which is not enabled",
     ]).passing(),

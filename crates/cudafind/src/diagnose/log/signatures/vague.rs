@@ -31,7 +31,7 @@ pub(super) static SIGNATURES: &[Signature] = &[
         "Failed to load library*onnxruntime_providers_cuda", "LoadLibrary failed*onnxruntime_providers_cuda", "DynamicLibNotFoundError",
         "Failed to create CUDAExecutionProvider", "CUDA_PATH is set but CUDA wasn", "Failed to import CuPy",
         "CUDA Setup failed despite GPU being available", "DLL load failed*cuda", "CUDA SETUP: Setup Failed",
-        "cuda*.dll*LoadLibraryEx", "Provider_Cuda*Failed to load shared library",
+        "cuda*.dll*LoadLibraryEx", "cannot load*_cuda*.dll", "Provider_Cuda*Failed to load shared library",
         "CuPy is not correctly installed", "GPU*CuPy is not installed", "DLL load failed while importing runtime", "CUDA backend did not load",
         "Error preloading libcu", "Unable to load library: *nvinfer_", "failed: The cu*library was not found",
         "no registered Platform called \"CUDA\"", "No module named 'nvidia.cu", "No module named 'nvidia'", "No module named 'tensorrt_bindings", "No module named 'tensorrt_libs",
@@ -84,7 +84,7 @@ pub(super) static SIGNATURES: &[Signature] = &[
     ]).in_gpu_package().vague(),
     sign(ExtensionMissing, "a package lacks its compiled part: its build found no toolkit, or was not asked for it", &[
         "No module named 'amp_C'", "No module named '*_cuda'", "No module named 'vllm._C'", "_OpNamespace' '_C*has no attribute", "cannot import name '_C'", "No module named 'mmcv._ext'",
-        "NameError: name '*_cuda' is not defined",
+        "NameError: name '*_cuda' is not defined", "cannot import name '*_cuda'",
         "No operator found for `memory_efficient_attention",
     ]).doubtful(),
     sign(CudaUnavailable, "a framework found that it cannot use CUDA, and does not say why", &[
