@@ -18,7 +18,7 @@ fn is_wrapper(name: &str) -> bool {
 }
 
 /// Whether `name`, without its prefix, extends an everyday family with a word that none of its functions has, as
-/// `MemcpyImage` does. These families are settled, unlike `Device` or `Graph`, which gain words with most releases.
+/// `MemcpyImage` does. These families seldom change, unlike `Device` or `Graph`, which gain words with most releases.
 fn extends_a_settled_family(name: &str) -> bool {
     const SETTLED: &str =
         "Array Event Free Host Launch Malloc Memcpy Memset Pointer Thread GetDevice SetDevice";

@@ -39,10 +39,10 @@ const TRAILING: &str = "not found, no such, no or, missing, not exist, not recog
 
 /// Words that only say what sort of thing the name is.
 const NOUNS: &str = "library shared dynamic native object file header include input program command utility tool binary executable \
-    dependency module required system cuda nvidia null path specified symbol function procedure entry point of named";
+    dependency module required system cuda nvidia driver null path specified symbol function procedure entry point of named";
 
 /// A line with one of these names a function because it looked for it, and not because it called it.
-const LOOKUPS: &str = "symbol function procedure";
+const LOOKUPS: &str = "symbol function procedure entry";
 
 struct Token<'a> {
     spelling: &'a str,

@@ -121,6 +121,7 @@ impl Passage<'_> {
         let whole = (signature.context == Context::Wrapped)
             .then(|| wrapping::on_one_line(&[self.earlier, self.line, self.later].concat()));
         let capture = pattern.capture(whole.as_deref().unwrap_or(line))?;
+        let subject = signature.expected.read(&capture)?;
         let mut nearby = self.earlier.lines().rev().take(LINES_ABOVE).chain([line]);
         let is_in_context = match signature.context {
             Context::None | Context::Wrapped => true,
@@ -132,11 +133,7 @@ impl Passage<'_> {
         if !is_in_context || pattern::any_fits(signature.exceptions, line) {
             return None;
         }
-        Some(Reading {
-            index: *index,
-            subject: signature.expected.read(&capture)?,
-            word: capture.word.to_owned(),
-        })
+        Some(Reading { index: *index, subject, word: capture.word.to_owned() })
     }
 
     fn said(&self, line: &str, is_mended: bool) -> Option<Reading> {

@@ -34,7 +34,7 @@ pub(in super::super) enum Topic {
 const QUALIFIERS: &str = "nvidia appropriate functional matching recent valid usable runnable suitable supported compatible working \
     available visible capable enabled system local proper latest current proprietary display graphic graphics video kernel-mode physical shared \
     static dynamic custom library runtime version release environment variable var env binary executable program command tool support backend \
-    module package files count least minimum >= > < <= == compute discrete dedicated management development dev lib64 api plugin acceleration functionality #";
+    module package files count least minimum >= > < <= == compute discrete dedicated management development dev lib64 api plugin platform acceleration functionality #";
 const TOOLKIT: &str = "toolkit toolkits sdk installation installations install compiler root path home location folder directory dir \
     headers header include includes toolchain";
 const TOOLKIT_NAMES: &str = "nvcc nvcc.exe cudatoolkit cuda-toolkit nvidia-cuda-toolkit cudahome cudadir cudapath cudaroot cudacxx cmake_cuda_compiler cuda_nvcc_executable";
@@ -45,7 +45,7 @@ const DRIVER_PARTS: &str =
     "nvidia-smi nvidia-smi.exe nvml libcuda nvidia-driver nvidia.ko nvidia-uvm nvidia_uvm";
 const CAPABILITY: &str = "capability architecture sm";
 const GENERATIONS: &str = "kepler maxwell pascal volta turing ampere ada hopper blackwell a100 a100+ h100";
-const HOST_COMPILERS: &str = "gcc g++ gnu clang msvc visual studio host";
+const HOST_COMPILERS: &str = "gcc g++ gnu clang msvc visual studio host c++";
 
 /// Other makers' GPUs have the same troubles.
 const OTHER_MAKERS: &str =
@@ -122,7 +122,9 @@ fn topic(line: &[Word], place: Range<usize>) -> Option<Topic> {
             || mentions("nvidia") && !mentions(OTHER_MAKERS))
         || has("nvidia") && has("kernel");
     let is_capability = has(CAPABILITY)
-        && (is_nvidias || has("compute gpu device") || is_versioned && !has("architecture"))
+        && (is_nvidias
+            || has("compute gpu device")
+            || is_versioned && (!has("architecture") || mentions("cuda")))
         || has(GENERATIONS) && mentions("gpu cuda architecture capability");
     Some(match phrase.iter().find_map(named) {
         _ if has(EXTENSIONS) => (has(CUDA) || has("gpu")).then_some(Topic::Extension)?,

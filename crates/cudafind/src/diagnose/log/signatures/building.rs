@@ -37,7 +37,7 @@ pub(super) static EXACT: &[Signature] = &[
         "is greater than the maximum required version by CUDA", "is less than the minimum required version by CUDA",
         "STL1002: Unexpected compiler version", "of the host compiler (*) is not supported",
         "Host compiler targets unsupported OS", "libc++ is not supported on x86 system",
-        "cl.exe in PATH*is different than one specified with -ccbin",
+        "cl.exe*in PATH*different than*one specified with -ccbin", "allow-unsupported-compiler' can be used to override",
         "'cudafe++' died with status 0xC0000005",
         "STL1001: Unexpected compiler version", "unsupported pgc++ configuration",
         "unsupported ICC configuration", "nvcc cannot find a supported version of Microsoft Visual Studio", "nvcc fatal*cl version",
@@ -344,7 +344,7 @@ pub(super) static GENERAL: &[Signature] = &[
         "undefined reference to {}", "undefined reference to symbol {}", "{} is an undefined reference", "unresolved external symbol {}", "error LNK2019: {}", "error LNK2001: {}",
     ]).about(Symbol),
     sign(FileMissing, "the build did not find {}", &[
-        "{}: No such file", "{}' file not found", "cannot find {}", "No such file or directory: {}", "unable to find library {}",
+        "{}: No such file", "{}' file not found", "cannot find {}", "No such file or directory: {}", "unable to find library {}", "cannot find library {}",
         "Cannot open include file: {}", "cannot open source file {}", "could not open source file {}", "cannot open input file {}",
         "cannot open file {}", "error C1083: {}", "error LNK1181: {}", "error LNK1104: {}", "{}: not found", "{}: command not found",
         "could not find native static library {}", "Couldn't find requested CUDA module {}", "Could NOT find {} ",
@@ -399,6 +399,8 @@ pub(super) static GENERAL: &[Signature] = &[
         "cannot find the path*NVIDIA GPU Computing Toolkit", "ERROR: cuda*requested but not", "Unknown CMake command \"cuda_",
         "check_output([*+ \"/bin/nvcc\"", "Cuda Configuration Error",
         "configure: error*CUDA*linking", "configure: error*link*with CUDA", "configure: error*nvcc*work",
+        // The variable for nvcc was empty, so its first option became the command.
+        "gencode: not found", "gencode: command not found", "gencode: No such file",
         "name 'bare_metal_version' is not defined", "get_flags Function invoked with incorrect arguments",
     ]).vague(),
     sign(CompilerTestFailed, "the build system could not compile its own test of nvcc", &[

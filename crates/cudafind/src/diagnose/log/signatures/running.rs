@@ -122,7 +122,7 @@ pub(super) static SIGNATURES: &[Signature] = &[
         "requires device with capability", "requires GPU with compute capability", "requires sm_*or ", "only supports GPUs with",
         "supported only with compute capability", "GPU, which is not*supported",
         "CUDA Device does not support bfloat16", "not supported in this architecture", "Expected is_sm", "Cannot select: intrinsic %llvm.nvvm",
-        "KeyError: 'sm_", "Assertion major >= 0 && major <", "doesn't support bf16/gpu", "computeCapability not supported", "kernel is not available*compute capability",
+        "KeyError: 'sm_", "'sm_*is not a recognized processor", "Assertion major >= 0 && major <", "doesn't support bf16/gpu", "computeCapability not supported", "kernel is not available*compute capability",
     ]).passing(),
     sign(NvrtcLacksGpu, "NVRTC does not know this GPU", &["invalid value for --gpu-architecture"]),
     sign(PtxTooNew, "the driver cannot compile PTX from a newer toolkit (error 222)", &[

@@ -94,7 +94,7 @@ pub(super) static SIGNATURES: &[Signature] = &[
         "assert torch.cuda.is_available()", "torch.cuda.is_available() should be True", "torch.cuda.is_available() returned False",
         "explicitly assigned to /device:GPU*available devices are", "GPUAccelerator*can not run on your system",
         "CUDAAccelerator*can not run on your system",
-        "Check failed*cuda_devices > 0", "assert torch.cuda.device_count()",
+        "Check failed*cuda_devices > 0", "assert torch.cuda.device_count()", "AssertionError: CUDA.functional",
         "0 active drivers ([])", "Cannot access accelerator device when none is available", "can only be used on CUDA devices",
         "no GPU resources available", "CUDA is not linked properly",
     ]).vague().passing(),
