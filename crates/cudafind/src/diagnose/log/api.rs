@@ -1,5 +1,6 @@
 //! Telling the names of CUDA's interfaces from a project's own, which often have the same prefixes.
 
+use super::sentence::among;
 use crate::catalog::{Kind, Piece, known};
 use crate::programs::names::owner_of;
 
@@ -14,6 +15,23 @@ fn is_wrapper(name: &str) -> bool {
         name.to_ascii_lowercase().replace("entry", "").replace("checkpoint", "").replace("callback", "");
     ["check", "chk", "safe", "assert", "try", "wrap"].iter().any(|mark| lower.contains(mark))
         || lower.ends_with("call")
+}
+
+/// Whether `name`, without its prefix, extends an everyday family with a word that none of its functions has, as
+/// `MemcpyImage` does. These families seldom change, unlike `Device` or `Graph`, which gain words with most releases.
+fn extends_a_settled_family(name: &str) -> bool {
+    const SETTLED: &str =
+        "Array Event Free Host Launch Malloc Memcpy Memset Pointer Thread GetDevice SetDevice";
+    const WORDS: &str = "Alloc Array Async Ato Attribute Attributes Batch Cache Capture Config Cooperative Count Create Descriptor \
+        Destroy Device Dto Elapsed Event Ex Exchange Exit Flags Free From Func Get Grid Host Hto Info Kernel Launch Limit Malloc Managed \
+        Memcpy Memory Memset Mipmapped Mode Multi Peer Pitch Plane Pointer Pool Properties Query Record Register Requirements Set Sparse \
+        Stream Symbol Sync Synchronize Thread Time To Unaligned Unregister With";
+    let mut words = name.match_indices(char::is_uppercase).map(|(at, capital)| {
+        let length = name[at + capital.len()..].bytes().take_while(u8::is_ascii_lowercase).count();
+        &name[at..at + capital.len() + length]
+    });
+    // A capital alone is part of `2D` or `HtoD`.
+    has_start(name, SETTLED) && words.any(|word| word.len() > 1 && !among(WORDS, word))
 }
 
 /// The library that has the function `name`.
@@ -34,14 +52,15 @@ pub(super) fn library_of(name: &str) -> Option<Piece> {
     }
     let piece = owner_of(name).filter(|_| !is_wrapper(name) || name.ends_with("ConfigureCall"))?;
     let is_core = [known::CUDART, known::DRIVER].contains(&piece);
-    let is_listed = name == "cuInit" || has_start(&name[piece.component.symbol_prefix.len()..], FAMILIES);
+    let rest = &name[piece.component.symbol_prefix.len()..];
+    let is_listed = name == "cuInit" || has_start(rest, FAMILIES) && !extends_a_settled_family(rest);
     (!is_core || is_listed).then_some(piece)
 }
 
 /// A function that a program calls first, so that it fails only if the driver does not start.
 pub(super) fn starts_the_driver(name: &str) -> bool {
     const NAMES: &str = "cuInit cudaGetDeviceCount cuDeviceGetCount cudaDriverGetVersion cuDriverGetVersion \
-        nvmlInit nvml.Init getNumDevices";
+        nvmlInit nvml.Init getNumDevices gpu_get_device_count cuda_get_device_count";
     has_start(name, NAMES)
 }
 
@@ -95,8 +114,9 @@ pub(super) fn is_scope(name: &str) -> bool {
 pub(super) fn is_of_newer_gpus(name: &str) -> bool {
     const STARTS: &str = "__hadd __hsub __hmul __hdiv __hfma __hmax __hmin __hneg __habs __hgt __hge __hlt __hle __heq __hne __hisnan __hisinf \
         __h2div __dp4a __dp2a __ldg __nanosleep __match_any_sync __match_all_sync __reduce_add_sync __reduce_max_sync __reduce_min_sync \
-        __bfloat1622float2 __bfloat162bfloat162 __halves2bfloat162 atomicAdd_block atomicAdd_system";
+        __bfloat1622float2 __bfloat162bfloat162 __halves2bfloat162";
     has_start(name, STARTS)
+        || name.starts_with("atomic") && (name.ends_with("_block") || name.ends_with("_system"))
 }
 
 /// A library that the catalog does not have, as only old releases or Jetsons come with it.

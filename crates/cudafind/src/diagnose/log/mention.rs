@@ -39,10 +39,10 @@ const TRAILING: &str = "not found, no such, no or, missing, not exist, not recog
 
 /// Words that only say what sort of thing the name is.
 const NOUNS: &str = "library shared dynamic native object file header include input program command utility tool binary executable \
-    dependency module required system cuda nvidia null path specified symbol function procedure entry point of named";
+    dependency module required system cuda nvidia driver null path specified symbol function procedure entry point of named";
 
 /// A line with one of these names a function because it looked for it, and not because it called it.
-const LOOKUPS: &str = "symbol function procedure";
+const LOOKUPS: &str = "symbol function procedure entry";
 
 struct Token<'a> {
     spelling: &'a str,
@@ -110,6 +110,29 @@ fn failed_call<'a>(line: &str, tokens: &[Token<'a>]) -> Option<Mention<'a>> {
         || says("undefined unresolved undeclared declared symbol identifier argument function");
     (has_failed && !is_code && !says("success cudasuccess cuda_success") && !line.contains("returned 0"))
         .then_some(Mention { sort: Sort::FirstCall, subject: Subject::Nothing, word: call.spelling })
+}
+
+/// Whether the line speaks of CUDA or one of its calls. A compiler's or a process's status is another kind of number.
+pub(super) fn is_of_a_call(line: &str) -> bool {
+    let tokens = tokens(line);
+    let is_cudas = |token: &Token| {
+        let piece = api::library_of(token.spelling);
+        among("cuda cudart cudasuccess cudaerror cudaerror_t", &token.plain)
+            || piece.is_some_and(|piece| [known::CUDART, known::DRIVER].contains(&piece))
+    };
+    let is_status =
+        |token: &Token| among("exit exited nvcc compilation build test tests http download", &token.plain);
+    tokens.iter().any(is_cudas) && !tokens.iter().any(is_status)
+}
+
+/// Whether the command that a shell or Make misses on this line is none of CUDA's. `None` if it misses no command.
+pub(super) fn misses_other_command(line: &str) -> Option<bool> {
+    let (before, reason) = line.trim_end().rsplit_once(": ")?;
+    let reasons = ["not found", "command not found", "No such file or directory"];
+    reasons.iter().any(|known| reason.eq_ignore_ascii_case(known)).then_some(())?;
+    let command = before.rsplit(' ').next()?;
+    // An option takes the command's place where the variable for nvcc is empty.
+    Some(!command.starts_with('-') && name(command, false).is_none())
 }
 
 pub(super) fn read(line: &str) -> Option<Mention<'_>> {

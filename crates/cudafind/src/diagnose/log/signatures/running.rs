@@ -49,7 +49,7 @@ pub(super) static SIGNATURES: &[Signature] = &[
         "compile with USE_CUDA", "recompile with CUDA", "rebuild with CUDA",
         "build with -DUSE_CUDA", "compiled without cuDNN",
         "requires cuda extensions", "not compiled with GPU offload", "for CPU ONLY build", "CPU-only build", "installed the CPU version",
-        "non-GPU build", "GPU code not compiled", "=ON to compile for CUDA", "CPU-only version", "built for CPU only", "NotCompiledWithCuda", "build*-DBUILD_CUDA*=ON to use", "compile with CUDA enabled",
+        "non-GPU build", "GPU code not compiled", "=ON to compile for CUDA", "CPU-only version", "built for CPU only", "compiled for CPU only", "NotCompiledWithCuda", "build*-DBUILD_CUDA*=ON to use", "compile with CUDA enabled",
         "reconstruction requires CUDA",
         "module 'cv2.cuda' has no attribute", "paddle*has no attribute 'CUDAPlace'", "module 'faiss' has no attribute 'Gpu", "GPU package which is not enabled",
     ]).passing(),
@@ -122,7 +122,7 @@ pub(super) static SIGNATURES: &[Signature] = &[
         "requires device with capability", "requires GPU with compute capability", "requires sm_*or ", "only supports GPUs with",
         "supported only with compute capability", "GPU, which is not*supported",
         "CUDA Device does not support bfloat16", "not supported in this architecture", "Expected is_sm", "Cannot select: intrinsic %llvm.nvvm",
-        "KeyError: 'sm_", "Assertion major >= 0 && major <", "doesn't support bf16/gpu", "computeCapability not supported", "kernel is not available*compute capability",
+        "KeyError: 'sm_", "'sm_*is not a recognized processor", "Assertion major >= 0 && major <", "doesn't support bf16/gpu", "computeCapability not supported", "kernel is not available*compute capability",
     ]).passing(),
     sign(NvrtcLacksGpu, "NVRTC does not know this GPU", &["invalid value for --gpu-architecture"]),
     sign(PtxTooNew, "the driver cannot compile PTX from a newer toolkit (error 222)", &[
