@@ -62,6 +62,27 @@ fn frameworks_share_one_cuda_major_with_each_other_and_with_an_installed_torch()
 }
 
 #[test]
+fn only_builds_with_wheels_for_this_python_are_offered() {
+    let with_python = |minor: u32| {
+        let sandbox = Sandbox::new();
+        sandbox.write("venv/pyvenv.cfg", "home = /usr/bin\n");
+        sandbox.mkdir(format!("venv/lib/python3.{minor}/site-packages"));
+        sandbox.with("VIRTUAL_ENV", sandbox.path("venv"))
+    };
+    for (python, name, build) in [
+        (10, "jax", "jax[cuda12]"),
+        (11, "jax", "jax[cuda13]"),
+        (10, "onnxruntime", ">=1.21,<1.27"),
+        (9, "onnxruntime", "==1.19.2"),
+        (9, "cupy", "cupy-cuda12x<14"),
+    ] {
+        let outcome = with_python(python).run(&format!("suggest {name} --driver 580 --gpu 86"));
+        assert_mentions(outcome.succeeds(), &[build]);
+    }
+    assert_mentions(with_python(9).run("suggest numba-cuda --driver 580 --gpu 86").stderr, &["this Python"]);
+}
+
+#[test]
 fn a_refusal_names_its_cause() {
     let sandbox = environment();
     for (words, status, says) in [

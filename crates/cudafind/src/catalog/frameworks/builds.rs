@@ -34,6 +34,8 @@ pub struct Build {
     pub extras: &'static str,
     pub versions: &'static str,
     pub code: Code,
+    /// The minor versions of Python 3 that it has wheels for. A range that is still released ends at `LATER`.
+    pub pythons: RangeInclusive<u32>,
     /// The libraries that it does not find in NVIDIA's wheels by itself.
     pub off_path: Words,
     /// What to install in place of `extras` beside PyTorch, where they pin NVIDIA's wheels to versions that it does not take.
@@ -46,6 +48,7 @@ const fn build(
     package: &'static str,
     extras: &'static str,
     versions: &'static str,
+    pythons: RangeInclusive<u32>,
     code: Code,
 ) -> Build {
     Build {
@@ -54,6 +57,7 @@ const fn build(
         extras,
         versions,
         code,
+        pythons,
         off_path: Words(""),
         beside_torch: None,
         is_for_windows_too: false,
@@ -74,6 +78,7 @@ impl Build {
     }
 }
 
+const LATER: u32 = u32::MAX;
 const ALL_OF_13: &str = "75 80 90 100 110 120";
 const ALL_OF_12: &str = "50 60 70 80 90 100 120";
 const OF_ONNXRUNTIME: &str = "cudart cublas cudnn cufft curand nvrtc";
@@ -81,26 +86,27 @@ const OF_ONNXRUNTIME: &str = "cudart cublas cudnn cufft curand nvrtc";
 /// Those of one framework are in order, the newest first.
 #[rustfmt::skip]
 pub static BUILDS: &[Build] = &[
-    build(&JAX, "jax", "cuda13", ">=0.7.2", code(13, 0, ALL_OF_13)),
-    build(&JAX, "jax", "cuda12", "", code(12, 9, ALL_OF_12)),
-    build(&TENSORFLOW, "tensorflow", "and-cuda", ">=2.18", code(12, 5, "60 70 80 90").and_ptx(90)),
-    build(&ONNXRUNTIME, "onnxruntime-gpu", "cuda,cudnn", ">=1.28", code(13, 0, "75 80 90a 120a")).off_path(OF_ONNXRUNTIME).on_windows(),
-    build(&ONNXRUNTIME, "onnxruntime-gpu", "cuda,cudnn", ">=1.21,<1.27", code(12, 8, "60 70 80 90a").and_ptx(90)).off_path(OF_ONNXRUNTIME).on_windows(),
-    build(&CUPY, "cupy-cuda13x", "ctk", ">=14", code(13, 0, ALL_OF_13)).beside_torch("").on_windows(),
-    build(&CUPY, "cupy-cuda12x", "ctk", ">=14", code(12, 9, ALL_OF_12)).beside_torch("").on_windows(),
-    build(&CUPY, "cupy-cuda12x", "", "<14", code(12, 9, ALL_OF_12)).off_path("nvrtc cudart cublas").on_windows(),
-    build(&CUPY, "cupy-cuda11x", "", "", code(11, 8, "35 50 60 70 80 90").and_ptx(90)).off_path("nvrtc cudart cublas").on_windows(),
-    build(&NUMBA_CUDA, "numba-cuda", "cu13", ">=0.26", code(13, 0, ALL_OF_13)).on_windows(),
-    build(&NUMBA_CUDA, "numba-cuda", "cu12", ">=0.26", code(12, 9, ALL_OF_12))
+    build(&JAX, "jax", "cuda13", ">=0.7.2", 11..=LATER, code(13, 0, ALL_OF_13)),
+    build(&JAX, "jax", "cuda12", "", 9..=LATER, code(12, 9, ALL_OF_12)),
+    build(&TENSORFLOW, "tensorflow", "and-cuda", ">=2.18", 9..=LATER, code(12, 5, "60 70 80 90").and_ptx(90)),
+    build(&ONNXRUNTIME, "onnxruntime-gpu", "cuda,cudnn", ">=1.28", 11..=LATER, code(13, 0, "75 80 90a 120a")).off_path(OF_ONNXRUNTIME).on_windows(),
+    build(&ONNXRUNTIME, "onnxruntime-gpu", "cuda,cudnn", ">=1.21,<1.27", 10..=14, code(12, 8, "60 70 80 90a").and_ptx(90)).off_path(OF_ONNXRUNTIME).on_windows(),
+    build(&ONNXRUNTIME, "onnxruntime-gpu", "", "==1.19.2", 8..=9, code(12, 2, "52 60 70 75 80").and_ptx(80)).off_path(OF_ONNXRUNTIME).on_windows(),
+    build(&CUPY, "cupy-cuda13x", "ctk", ">=14", 10..=LATER, code(13, 0, ALL_OF_13)).beside_torch("").on_windows(),
+    build(&CUPY, "cupy-cuda12x", "ctk", ">=14", 10..=LATER, code(12, 9, ALL_OF_12)).beside_torch("").on_windows(),
+    build(&CUPY, "cupy-cuda12x", "", "<14", 8..=13, code(12, 9, ALL_OF_12)).off_path("nvrtc cudart cublas").on_windows(),
+    build(&CUPY, "cupy-cuda11x", "", "", 7..=13, code(11, 8, "35 50 60 70 80 90").and_ptx(90)).off_path("nvrtc cudart cublas").on_windows(),
+    build(&NUMBA_CUDA, "numba-cuda", "cu13", ">=0.26", 10..=LATER, code(13, 0, ALL_OF_13)).on_windows(),
+    build(&NUMBA_CUDA, "numba-cuda", "cu12", ">=0.26", 10..=LATER, code(12, 9, ALL_OF_12))
         .beside_torch("cuda-bindings<13 nvidia-cuda-nvcc-cu12 nvidia-cuda-cccl-cu12").on_windows(),
-    build(&VLLM, "vllm", "", ">=0.20", code(13, 0, "75 80 90 100 120")),
-    build(&VLLM, "vllm", "", ">=0.10.2,<0.20", code(12, 8, "70 80 90 100 120")),
-    build(&CTRANSLATE2, "ctranslate2", "", ">=4.7", code(12, 8, "53 60 70 80").and_ptx(86)).off_path("cublas").on_windows(),
-    build(&CTRANSLATE2, "ctranslate2", "", ">=4.5,<=4.6.0", code(12, 2, "53 60 70 80").and_ptx(86)).off_path("cublas cudnn").on_windows(),
-    build(&NVMATH, "nvmath-python", "cu13", ">=0.7", code(13, 0, ALL_OF_13)).beside_torch("cuda-bindings>=13").on_windows(),
-    build(&NVMATH, "nvmath-python", "cu12", "", code(12, 9, "70 80 90 100 120")).beside_torch("cuda-bindings<13").on_windows(),
-    build(&CUDA_BINDINGS, "cuda-python", "all", ">=13", code(13, 0, ALL_OF_13)).on_windows(),
-    build(&CUDA_BINDINGS, "cuda-python", "all", ">=12.8,<13", code(12, 9, ALL_OF_12)).beside_torch("").on_windows(),
+    build(&VLLM, "vllm", "", ">=0.20", 10..=LATER, code(13, 0, "75 80 90 100 120")),
+    build(&VLLM, "vllm", "", ">=0.10.2,<0.20", 9..=13, code(12, 8, "70 80 90 100 120")),
+    build(&CTRANSLATE2, "ctranslate2", "", ">=4.7", 9..=LATER, code(12, 8, "53 60 70 80").and_ptx(86)).off_path("cublas").on_windows(),
+    build(&CTRANSLATE2, "ctranslate2", "", ">=4.5,<=4.6.0", 8..=13, code(12, 2, "53 60 70 80").and_ptx(86)).off_path("cublas cudnn").on_windows(),
+    build(&NVMATH, "nvmath-python", "cu13", ">=0.7", 10..=LATER, code(13, 0, ALL_OF_13)).beside_torch("cuda-bindings>=13").on_windows(),
+    build(&NVMATH, "nvmath-python", "cu12", "", 9..=LATER, code(12, 9, "70 80 90 100 120")).beside_torch("cuda-bindings<13").on_windows(),
+    build(&CUDA_BINDINGS, "cuda-python", "all", ">=13", 9..=LATER, code(13, 0, ALL_OF_13)).on_windows(),
+    build(&CUDA_BINDINGS, "cuda-python", "all", ">=12.8,<13", 9..=LATER, code(12, 9, ALL_OF_12)).beside_torch("").on_windows(),
 ];
 
 /// One version of PyTorch, which has a build for each of a few CUDA releases.

@@ -42,8 +42,12 @@ impl<'a> Limits<'a> {
     /// The builds of `framework` that run here, the newest first.
     pub fn builds(&self, framework: &'static Framework) -> impl Iterator<Item = &'static Build> {
         let is_for_target = |build: &Build| build.is_for_windows_too || !self.target.is_windows();
+        let is_for_python = |build: &Build| self.python.is_none_or(|python| build.pythons.contains(&python));
         BUILDS.iter().filter(move |build| {
-            build.framework == framework && is_for_target(build) && self.allow(build.code)
+            build.framework == framework
+                && is_for_target(build)
+                && is_for_python(build)
+                && self.allow(build.code)
         })
     }
 
