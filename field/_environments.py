@@ -71,7 +71,11 @@ with_nvml() {
     printf 'int %s() { return 0; }' nvmlInit_v2 "$@" | gcc -shared -xc - -o libnvidia-ml.so.1
     LD_LIBRARY_PATH+=:$PWD
 }
-enter() { export PATH=$1/bin:$PATH SITE=$(echo "$1"/lib/python3.11/site-packages); }
+enter() { export PATH=$1/bin:$PATH SITE=$(realpath "$1"/lib/python3.*/site-packages | uniq); }
+with_python() {
+    micromamba create --quiet --yes --prefix ~/python --channel conda-forge "python=$1"
+    uv venv --quiet --clear --python ~/python/bin/python "$VIRTUAL_ENV"; enter "$VIRTUAL_ENV"
+}
 with_pip() { add pip; sed -i /^uv/d "$VIRTUAL_ENV/pyvenv.cfg"; }
 with_conda() {
     export CONDA_PREFIX=$VIRTUAL_ENV

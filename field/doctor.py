@@ -18,14 +18,14 @@ from pathlib import Path
 import _environments
 import _measured
 import _ordinary
+import _pythons
 import _reported
 import _searched
 from _environments import CACHE, CONSTRAINTS, LEVELS, SHELL, Case
 
-BROKEN = _environments.BROKEN + _reported.BROKEN + _ordinary.BROKEN + _searched.BROKEN + _measured.BROKEN
-HEALTHY = (
-    _environments.HEALTHY + _reported.HEALTHY + _ordinary.HEALTHY + _searched.HEALTHY + _measured.HEALTHY
-)
+SETS = [_environments, _reported, _ordinary, _searched, _measured, _pythons]
+BROKEN = [case for cases in SETS for case in cases.BROKEN]
+HEALTHY = [case for cases in SETS for case in cases.HEALTHY]
 PYTHON = "3.11"
 PEERS = {"cuda-doctor": ("0.2.0", []), "env-doctor": ("0.3.5", ["check"])}
 
