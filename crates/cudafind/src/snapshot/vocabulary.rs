@@ -45,6 +45,9 @@ const SETTINGS: &str = "\
     all base branch cpu dir extra false here includes libpath libraries nvvmir or os path platform post rc \
     size space sys target top true version";
 
+/// The words of questions that only the full round asks. Learning them there would cost a second such round.
+const ASKED_LATE: &str = "architectures of";
+
 /// Code looks for these inside a word, as in `armclang`, so the stand-in for such a word keeps them.
 pub(super) const FRAGMENTS: [&str; 7] = ["nvcc", "clang", "gcc", "compat", "cuda", "nvidia", "python"];
 
@@ -65,8 +68,9 @@ pub(super) struct Vocabulary(HashSet<String>);
 impl Vocabulary {
     pub fn new() -> Self {
         let mut vocabulary = Self(HashSet::default());
-        for text in
-            [PLACES, TOOLS, FILES, CUDA, SETTINGS, FLAGS, marks::VARIABLE].into_iter().chain(catalog_words())
+        for text in [PLACES, TOOLS, FILES, CUDA, SETTINGS, ASKED_LATE, FLAGS, marks::VARIABLE]
+            .into_iter()
+            .chain(catalog_words())
         {
             vocabulary.learn(text);
         }
