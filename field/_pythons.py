@@ -36,6 +36,7 @@ BROKEN = [
         VISION,
         D570,
         86,
+        is_open=True,
     ),
     Case("python-3.13-old-numba-cuda", "with_python 3.13; add 'numba-cuda[cu12]==0.23.0'", NUMBA_KERNEL),
     Case(
