@@ -74,16 +74,12 @@ impl<'a> Limits<'a> {
     }
 }
 
-pub fn versions_of(build: &Build) -> VersionSpecifiers {
-    build.versions.parse().unwrap_or_else(|_| VersionSpecifiers::empty())
-}
-
 /// The package and the versions of `build`, without its extras.
 pub fn requirement_of(build: &Build) -> Requirement {
     Requirement {
         name: build.package.to_owned(),
         extras: Vec::new(),
-        versions: versions_of(build),
+        versions: build.versions.parse().unwrap_or_else(|_| VersionSpecifiers::empty()),
         for_extra: None,
     }
 }

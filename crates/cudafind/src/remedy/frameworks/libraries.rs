@@ -1,7 +1,7 @@
 //! Getting a package the CUDA libraries that it lacks, without taking any from another.
 
 use super::Planner;
-use super::builds::versions_of;
+use super::builds::requirement_of;
 use crate::catalog::frameworks::variants::{libraries_for, major_in_name};
 use crate::catalog::installable::CONDA_RELEASE;
 use crate::catalog::{Piece, Registry, Tie, known};
@@ -215,7 +215,7 @@ impl Planner<'_> {
         let major = package.cuda().map(|cuda| cuda.major);
         let mut builds = self.limits.builds(framework).filter(|build| Some(build.code.cuda.major) == major);
         let newer = builds.find(|build| {
-            !versions_of(build).contains(&package.distribution.version) && self.is_accepted(build)
+            !requirement_of(build).allows(&package.distribution.version) && self.is_accepted(build)
         });
         newer.inspect(|build| self.order.install_build(build, None)).is_some()
     }

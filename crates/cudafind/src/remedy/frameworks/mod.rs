@@ -25,7 +25,7 @@ use crate::library_search::Rule;
 use crate::programs::names::cuda_library;
 use crate::programs::packages::{Environment, Loads, Package};
 use crate::{Arch, Fix, Manager, Severity, Step};
-use builds::{Limits, requirement_of, versions_of};
+use builds::{Limits, requirement_of};
 use order::Order;
 
 /// The cure for each of `problems`, in their order.
@@ -215,7 +215,7 @@ impl<'e> Planner<'e> {
         let framework = framework.successor.unwrap_or(framework);
         let is_installed = |build: &Build| {
             package.cuda().is_some_and(|cuda| cuda.major == build.code.cuda.major)
-                && versions_of(build).contains(&package.distribution.version)
+                && requirement_of(build).allows(&package.distribution.version)
         };
         let mut builds = self
             .limits

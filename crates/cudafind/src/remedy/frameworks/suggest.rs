@@ -1,7 +1,7 @@
 //! The builds to install of the frameworks that a user names.
 
 use super::Planner;
-use super::builds::{Torch, version_of, versions_of};
+use super::builds::{Torch, requirement_of, version_of};
 use super::order::COMPANIONS;
 use crate::catalog::NEWEST_MAJOR;
 use crate::catalog::frameworks::builds::{BUILDS, Build, TORCH_VERSIONS, TorchBuild, torch_tag};
@@ -81,11 +81,9 @@ impl Planner<'_> {
     }
 
     fn build_for(&self, (framework, wanted): &Wish, major: Option<u32>) -> Option<&'static Build> {
-        let is_wanted =
-            |build: &&Build| Requirement { versions: versions_of(build), ..wanted.clone() }.overlaps(wanted);
         self.limits
             .builds(framework)
-            .filter(is_wanted)
+            .filter(|build| requirement_of(build).overlaps(wanted))
             .find(|build| major.is_none_or(|major| build.code.cuda.major == major))
     }
 

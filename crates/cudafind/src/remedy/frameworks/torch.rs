@@ -1,7 +1,7 @@
 //! Which PyTorch an environment should have. It comes first, because its extensions and its pins decide the rest.
 
 use super::Planner;
-use super::builds::{Torch, version_of, versions_of};
+use super::builds::{Torch, requirement_of, version_of};
 use super::order::COMPANIONS;
 use crate::Version;
 use crate::catalog::frameworks::builds::{DISCONTINUED, TorchBuild, torch_index, torch_tag};
@@ -97,7 +97,7 @@ impl Planner<'_> {
         if self
             .environment
             .package(&VLLM)
-            .is_some_and(|vllm| versions_of(build).contains(&vllm.distribution.version))
+            .is_some_and(|vllm| requirement_of(build).allows(&vllm.distribution.version))
         {
             self.order.remove(VLLM.name);
         }
